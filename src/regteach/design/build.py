@@ -138,20 +138,21 @@ def _formula_weights(weights: Data, data: pd.DataFrame, kept: np.ndarray | None)
 
 def _shared_index(parts: dict[str, Columns]) -> pd.Index | None:
     """The index of the pandas inputs, once it is certain that all inputs pair up row by row."""
-    (first, n), *others = ((argument, len(part.values)) for argument, part in parts.items())
-    for argument, length in others:
-        if length != n:
+    first, index, indexed = next(iter(parts)), None, None
+    n = len(parts[first].values)
+    for argument, part in parts.items():
+        if (length := len(part.values)) != n:
             raise ValueError(f"{first} has {n} rows but {argument} has {length}; they must match.")
-    if n == 0:
-        raise ValueError(f"{first} has no rows.")
-    indexed = [(argument, part.index) for argument, part in parts.items() if part.index is not None]
-    for argument, index in indexed[1:]:
-        if not index.equals(indexed[0][1]):
+        if index is None:
+            index, indexed = part.index, argument
+        elif part.index is not None and not part.index.equals(index):
             raise ValueError(
-                f"{indexed[0][0]} and {argument} have different indexes, so their rows may not "
+                f"{indexed} and {argument} have different indexes, so their rows may not "
                 "belong together. Align them, or pass .to_numpy() to pair them by position."
             )
-    return indexed[0][1].view() if indexed else None
+    if n == 0:
+        raise ValueError(f"{first} has no rows.")
+    return None if index is None else index.view()
 
 
 def _complete_cases(
@@ -171,7 +172,7 @@ def _weights(column: Columns) -> Array:
     weights = _vector(column)
     if negative := np.count_nonzero(weights < 0):
         raise ValueError(f"weights must not be negative; {negative} of them are.")
-    if not weights.any():
+    if not np.count_nonzero(weights):
         raise ValueError("weights are all zero, which leaves no case to fit.")
     return weights
 
@@ -181,5 +182,5 @@ def _vector(column: Columns) -> Array:
 
 
 def _frozen(values: Array) -> Array:
-    values.flags.writeable = False
+    values.setflags(write=False)
     return values

@@ -81,14 +81,13 @@ def read_classes(data: Data, argument: str) -> tuple[Columns, pd.Index]:
 
 def read_like(new: Data, labels: Sequence[Any] | None, p: int) -> Columns:
     """New cases for a model with p predictors: by name if both have names, else by position."""
-    if isinstance(new, pd.Series) and labels is not None and set(labels) <= set(new.index):
+    if labels is not None and isinstance(new, pd.Series) and set(labels) <= set(new.index):
         new = new.to_frame().T.infer_objects()  # one row of a frame
     if labels is not None and isinstance(new, pd.DataFrame | Mapping):
         new = select(as_frame(new, "new"), labels, "new")
-    elif np.ndim(new) == 0 and not isinstance(new, Mapping):
-        new = [new]
-    columns = read_columns(new, "new")
-    if p > 1 and np.ndim(new) == 1 and len(columns.values) == p:
+    dimensions = np.ndim(new)
+    columns = read_columns(new if dimensions or isinstance(new, Mapping) else [new], "new")
+    if p > 1 and dimensions == 1 and len(columns.values) == p:
         columns = Columns(columns.values.T)  # one case
     if columns.values.shape[1] != p:
         raise ValueError(

@@ -17,7 +17,7 @@ Seed: TypeAlias = int | np.random.Generator | None
 INTERCEPT = "Intercept"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Columns:
     """Numeric columns read from what a user passed. The values may be the user's own memory."""
 
@@ -27,7 +27,7 @@ class Columns:
     terms: Mapping[str, slice] | None = None  # as in `Design`, if some columns belong together
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Design:
     """A private, read-only copy of the data, with the labels to put on results.
 
@@ -76,13 +76,13 @@ class Design:
     @cached_property
     def names(self) -> pd.Index:
         """The names of the columns of X."""
-        labels = self.predictors.shape[1] if self.labels is None else tuple(self.labels)
+        labels = self.X.shape[1] - self.intercept if self.labels is None else tuple(self.labels)
         return column_names(labels, self.intercept).view()
 
     @cached_property
     def index(self) -> pd.Index:
         """The labels of the cases: the input's index, or positions from 0."""
-        return pd.RangeIndex(self.n) if self.cases is None else self.cases
+        return positions(self.n) if self.cases is None else self.cases
 
     @property
     def terms(self) -> Mapping[str, slice]:
@@ -105,7 +105,7 @@ class Design:
             return self.X, self.index
         columns = self.read_new(new)
         rows = with_ones(columns.values, self.intercept) if ones else columns.values
-        return rows, pd.RangeIndex(len(rows)) if columns.index is None else columns.index
+        return rows, positions(len(rows)) if columns.index is None else columns.index
 
 
 @lru_cache(maxsize=64)  # making an Index of strings costs as much as a small fit
@@ -113,6 +113,10 @@ def column_names(labels: int | tuple[Any, ...], intercept: bool = False) -> pd.I
     """The labels as text, or x1, x2, ... if only their number is known."""
     names = [f"x{j + 1}" for j in range(labels)] if isinstance(labels, int) else map(str, labels)
     return pd.Index([INTERCEPT] * intercept + list(names))
+
+
+def positions(n: int) -> pd.Index:
+    return pd.RangeIndex.from_range(range(n))
 
 
 def with_ones(values: NDArray[Any], intercept: bool, any_order: bool = False) -> Array:
@@ -124,7 +128,8 @@ def with_ones(values: NDArray[Any], intercept: bool, any_order: bool = False) ->
     by_row = not values.flags.f_contiguous
     stay = by_row and any_order and p > min(n, 24)
     X = np.empty((n, p + intercept), order="C" if stay else "F")
-    X[:, :intercept] = 1.0
+    if intercept:
+        X[:, 0] = 1.0
     for rows in row_blocks(n, p) if by_row and not stay else [slice(None)]:
         X[rows, intercept:] = values[rows]
     return X

@@ -53,7 +53,7 @@ class Deletion(Cases):
         """Row i is b - b_(i); if scaled, in standard errors that use s_(i). Shape (n, rank)."""
         root, step = self.fit.qr.R_inverse, self.d
         if scaled:
-            root = root / np.hypot.reduce(root, axis=1, keepdims=True, initial=0)
+            root = root / self.fit.qr.unit_se[:, None]
             step = step / np.where(self.s_without > 0, self.s_without, np.nan)
         change = root @ self.Q.T  # column i is (X'X)^-1 x_i
         change *= step

@@ -35,7 +35,7 @@ def vif(fit: LeastSquaresFit) -> pd.DataFrame:
         )
     centred = qr.R[design.intercept :]  # the first row of R holds the means
     lengths = np.hypot.reduce(centred, axis=0, initial=0)
-    factors = (lengths * np.hypot.reduce(qr.R_inverse, axis=1)) ** 2
+    factors = (lengths * qr.unit_se) ** 2
     rows = []
     for span in design.terms.values():
         factor, df = factors[span.start], span.stop - span.start

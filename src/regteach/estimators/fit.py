@@ -14,8 +14,13 @@ from regteach.errors import listing
 
 def linear(X: Array, b: Array) -> Array:
     """X b, with an aliased coefficient taken as 0. X may come without its column of ones."""
-    b = np.where(np.isnan(b), 0.0, b)
-    return X @ b if X.shape[1] == len(b) else X @ b[1:] + b[0]
+    if np.count_nonzero(aliased := np.isnan(b)):
+        b = np.where(aliased, 0.0, b)
+    if X.shape[1] == len(b):
+        return X @ b
+    means = X @ b[1:]
+    means += b[0]
+    return means
 
 
 def quadratic(X: Array, root: Array) -> Array:

@@ -49,7 +49,7 @@ def sandwich(fit: LeastSquaresFit, kind: Kind = "HC3") -> "SandwichFit":
     A = fit.qr.R_inverse @ cases.Q.T  # (X'X)^-1 X'
 
     # A case of leverage 1 has no residual, so nothing is known of the variance that it passes on.
-    lengths, blind = np.hypot.reduce(fit.qr.R_inverse, axis=1, initial=0), np.isnan(room)
+    lengths, blind = fit.qr.unit_se, np.isnan(room)
     unknown = (np.abs(A[:, blind]) > cases.tolerance * lengths[:, None]).any(axis=1)
     A *= np.where(blind, 0.0, sd)
     V = A @ A.T

@@ -8,7 +8,9 @@ Householder reflections turn [X y] into a triangle
 which holds all that least squares needs. Q itself is never formed.
 """
 
-from dataclasses import dataclass
+import math
+import operator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,8 +23,7 @@ from regteach.estimators.threads import one_thread
 EPS = float(np.finfo(float).eps)
 
 
-@dataclass(frozen=True, eq=False)
-class QR:
+class QR(NamedTuple):
     """The factorisation of the columns of X that are not aliased, weighted if there are weights."""
 
     R: Array
@@ -30,6 +31,8 @@ class QR:
     Qty: Array
     residual_norm: float
     column_norms: Array
+    unit_se: Array  # the length of each row of R^-1, or the roots of the diagonal of (X'X)^-1
+    condition: float  # the length of all of R^-1, for columns of unit length
     kept: NDArray[np.bool_]
 
     @property
@@ -59,24 +62,22 @@ class QR:
 
 def factor(X: Array, y: Array, weights: Array | None = None) -> QR:
     """Factor X, leaving out each column that is a combination of earlier ones."""
-    with one_thread(X.size):
-        return _factor(X, y, weights)
-
-
-def _factor(X: Array, y: Array, weights: Array | None) -> QR:
     n, p = X.shape
-    tolerance = EPS * (32 * min(n, p) ** 0.5 + n**0.5)
+    limit = 1 / (EPS * (32 * min(n, p) ** 0.5 + n**0.5))
     kept = np.ones(p, bool) if p <= n else _spanning_columns(X, weights)
-    T = triangle(X if p <= n else X[:, kept], y, weights)
-    while True:
-        R = T[:-1, :-1]
-        R_inverse, norms = _invert(R), np.hypot.reduce(R, axis=0, initial=0)  # Q keeps lengths
-        j = _first_aliased(R_inverse, norms, tolerance)
-        if j is None:
-            return QR(R, R_inverse, T[:-1, -1], abs(float(T[-1, -1])), norms, kept)
-        kept[np.flatnonzero(kept)[j]] = False
-        T = np.delete(T, j, axis=1)  # row j now sticks out of the triangle: absorb it again
-        T = _absorb(np.delete(T, j, axis=0), T[[j]])
+    with one_thread(X.size):
+        T = triangle(X if p <= n else X[:, kept], y, weights)
+        while True:
+            R = T[:-1, :-1]
+            inverse = _invert(R)
+            norms = np.hypot.reduce(R, axis=0, initial=0)  # Q keeps lengths
+            se = np.hypot.reduce(inverse, axis=1, initial=0)
+            condition = math.hypot(*map(operator.mul, se.tolist(), norms.tolist()))
+            if condition * p**0.5 < limit or (j := _first_aliased(inverse, norms, limit)) is None:
+                return QR(R, inverse, T[:-1, -1], abs(T.item(-1)), norms, se, condition, kept)
+            kept[np.flatnonzero(kept)[j]] = False
+            T = np.delete(T, j, axis=1)  # row j now sticks out of the triangle: absorb it again
+            T = _absorb(np.delete(T, j, axis=0), T[[j]])
 
 
 def triangle(X: Array, y: Array, weights: Array | None) -> Array:
@@ -88,8 +89,9 @@ def triangle(X: Array, y: Array, weights: Array | None) -> Array:
     n, p = X.shape
     T = np.zeros((p + 1, p + 1), order="F")
     for rows in row_blocks(n, p):
-        block = np.empty((len(y[rows]), p + 1), order="F")
-        block[:, :p], block[:, p] = X[rows], y[rows]
+        last = y[rows]
+        block = np.empty((len(last), p + 1), order="F")
+        block[:, :p], block[:, p] = X[rows], last
         if weights is not None:
             block *= np.sqrt(weights[rows, None])
         T = _absorb(T, block)
@@ -122,12 +124,12 @@ def _invert(R: Array) -> Array:
     return inverse
 
 
-def _first_aliased(R_inverse: Array, norms: Array, tolerance: float) -> int | None:
+def _first_aliased(R_inverse: Array, norms: Array, limit: float) -> int | None:
     """The first column that, up to rounding, is a combination of those before it.
 
     Column j of R^-1 is the combination of columns 0..j of X that makes a unit vector. If that
-    takes multiples of the unit-length columns as large as 1 / tolerance, all that it magnifies
-    is rounding error. Measuring against each column's own length makes units irrelevant.
+    takes multiples of the unit-length columns as large as `limit`, all that it magnifies is
+    rounding error. Measuring against each column's own length makes units irrelevant.
     """
-    multiples = blas.dgemv(1.0, np.abs(R_inverse), norms, trans=True) if len(norms) else norms
-    return next((j for j, m in enumerate(multiples.tolist()) if not m < 1 / tolerance), None)
+    multiples = blas.dgemv(1.0, np.abs(R_inverse), norms, trans=True)
+    return next((j for j, m in enumerate(multiples.tolist()) if not m < limit), None)

@@ -32,11 +32,11 @@ def refine(design: Design, qr: QR, b: Array) -> tuple[Array, float, Array | None
     about 1e10, and that number times the spread of the scaled coefficients is up to about 1e12.
     Beyond that they keep more digits than rounding the data has left meaningful.
     """
-    errors, e_error = error_bounds(qr, b)
+    b_error, e_error = error_bounds(qr, b)
+    smallest = min(map(abs, (b / qr.unit_se).tolist()), default=math.inf)
 
     def is_within(share: float) -> bool:
-        too_large = np.count_nonzero(errors > share * np.abs(b))
-        return not too_large and e_error <= share * qr.residual_norm
+        return b_error <= share * smallest and e_error <= share * qr.residual_norm
 
     if is_within(WANTED):
         return b, qr.residual_norm**2, None
@@ -53,28 +53,25 @@ def refine(design: Design, qr: QR, b: Array) -> tuple[Array, float, Array | None
             e -= X @ d
         if pieces == 3 and (error_left(qr, d) <= EPS * np.abs(b)).all():
             break
-        if (np.abs(d) <= EPS * np.maximum(np.abs(b), errors)).all():
+        if (np.abs(d) <= EPS * np.maximum(np.abs(b), b_error * qr.unit_se)).all():
             break
     return b, float(e @ (e if weights is None else weights * e)), e
 
 
-def error_bounds(qr: QR, b: Array) -> tuple[Array, float]:
-    """First-order estimates of the error that rounding leaves in each of b, and in ||e||.
+def error_bounds(qr: QR, b: Array) -> tuple[float, float]:
+    """First-order estimates of the rounding error in b, in multiples of `unit_se`, and in ||e||.
 
     Householder QR solves exactly a problem in which y and each column of X are off by about EPS
     of their length. That moves b by (X'X)^-1 X'(dy - dX b) + (X'X)^-1 dX'e. The second term
-    grows with the residuals and with the square of the condition number.
+    grows with the residuals and, as `unit_se` does too, with the square of the condition number.
     """
-    S = qr.R_inverse * qr.column_norms[:, None]  # R^-1 for columns of unit length
-    C = S.dot(S.T)
     error = 2 * EPS * math.hypot(*(b * qr.column_norms).tolist(), qr.residual_norm)
-    moved = np.sqrt(C.diagonal()) * error + np.sqrt(np.vecdot(C, C)) * (EPS * qr.residual_norm)
-    return moved / qr.column_norms, error
+    return error + EPS * qr.condition * qr.residual_norm, error
 
 
 def error_left(qr: QR, d: Array) -> Array:
     """The error in the correction d itself, which grows with the square of the condition number."""
-    share = EPS * len(d) * np.sum((qr.R_inverse * qr.column_norms[:, None]) ** 2)
+    share = EPS * len(d) * qr.condition**2
     return share * np.linalg.norm(d * qr.column_norms) / qr.column_norms
 
 

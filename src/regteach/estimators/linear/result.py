@@ -60,7 +60,7 @@ class LeastSquaresFit(FitWithTests):
     @property
     def rounding(self) -> float:
         """How long a vector of residuals the rounding of the data alone could make."""
-        return float(4 * EPS * np.abs(self.b[self.qr.kept]) @ self.qr.column_norms)
+        return 4 * EPS * float(np.abs(self.b[self.qr.kept]).dot(self.qr.column_norms))
 
     @property
     def whitened(self) -> "LeastSquaresFit":
@@ -78,7 +78,7 @@ class LeastSquaresFit(FitWithTests):
 
     @property
     def _se(self) -> Array:
-        return self.qr.spread(self.sigma * np.hypot.reduce(self.qr.R_inverse, axis=1, initial=0))
+        return self.qr.spread(self.sigma * self.qr.unit_se)
 
     # The model as a whole
 

@@ -50,11 +50,6 @@ class ScaledFit(LinearFit):
     def _se(self) -> Array:
         raise NotImplementedError
 
-    @property
-    def _unit_se(self) -> Array:
-        """The square roots of the diagonal of (X'X)^-1."""
-        return np.hypot.reduce(self.qr.R_inverse, axis=1, initial=0)
-
     def _notes(self) -> list[str]:
         exact = "So many cases are fitted exactly that the scale is 0, and se is NaN."
         return (
@@ -89,7 +84,7 @@ class MFit(ScaledFit):
             psi, dpsi = self.loss.psi(self.u), self.loss.dpsi(self.u)
         small_sample = 1 + p / n * dpsi.var(ddof=1) / dpsi.mean() ** 2
         spread = self.scale * np.linalg.norm(psi) / (n - p) ** 0.5
-        return small_sample * spread / dpsi.mean() * self._unit_se
+        return small_sample * spread / dpsi.mean() * self.qr.unit_se
 
     @cached_property
     def _is_smooth(self) -> bool:
