@@ -22,15 +22,15 @@ def theirs(X, y, **options):
 
 
 def our_table(fit):
-    return np.c_[fit.b, fit.se]
+    return fit.b, fit.se
 
 
 def their_table(fit):
-    return np.c_[fit.params, fit.bse]
+    return fit.params, fit.bse
 
 
 def within_error(ours, peer):
-    return bool((np.abs(ours - peer)[:, 0] < ours[:, 1]).all())
+    return bool((np.abs(ours[0] - peer[0]) < ours[1]).all())
 
 
 def race(work, X, ours, peer, **options):

@@ -130,8 +130,12 @@ def require_unique(labels: pd.Index, argument: str) -> None:
 def require_finite(columns: Columns, argument: str, advice: str = "") -> None:
     """Raise an error that names each column with missing or infinite values, and counts them."""
     values = columns.values
-    if values.flags.forc and math.isfinite(np.vdot(flat := values.ravel("K"), flat)):
-        return  # a finite sum of squares settles it in one quick pass
+    if values.flags.forc and not 10_000 < values.size < 2**20:
+        total = np.vdot(flat := values.ravel("K"), flat)
+    else:  # BLAS would wake its threads, which then spin for longer than they worked
+        total = np.einsum("ij->", values)
+    if math.isfinite(total):
+        return  # a finite sum settles it in one quick pass
     if (finite := np.isfinite(values)).all():
         return
     counts = (~finite).sum(axis=0)

@@ -27,7 +27,8 @@ class Cases:
                 "The errors of this fit are correlated, and diagnostics assume that they are not. "
                 "Pass fit.whitened, whose rows are the whitened combinations of the cases."
             )
-        self.fit, self.n, self.p, self.df = fit, fit.n, fit.rank, fit.df_resid
+        self.fit, self.n, self.p = fit, fit.n, fit.rank
+        self.df = self.n - self.p
         self.rows = slice(None) if self.n == fit.design.n else fit.w > 0
 
     @property
@@ -58,12 +59,10 @@ class Cases:
             v = v - self.Q @ (self.Q.T @ v)
         return v
 
-    @cached_property
+    @property
     def tolerance(self) -> float:
         """The share of a vector that rounding may leave in `residuals_of`, where 0 is right."""
-        qr = self.fit.qr
-        condition = (qr.column_norms @ np.abs(qr.R_inverse)).max(initial=1)
-        return float(EPS * condition * (16 + self.n**0.5))
+        return EPS * max(self.fit.qr.condition, 1) * (16 + self.n**0.5)
 
     def column_of_m(self, i: int | np.integer) -> Array:
         """Column i of M = I - H: how the residuals respond to y_i."""
@@ -83,7 +82,7 @@ class Cases:
         room, e = 1 - self.leverage, self.e.copy()
         if not self.df:
             return room * np.nan, e
-        for i in np.flatnonzero(room < DELICATE):
+        for i in (room < DELICATE).nonzero()[0]:
             m = self.column_of_m(i)
             room[i], e[i] = (m @ m, m @ self.e) if m @ m > self.tolerance**2 else (np.nan, 0)
         return room, e

@@ -1,7 +1,7 @@
 """Generalised least squares: whiten the errors, then fit by ordinary least squares."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -49,29 +49,38 @@ def gls(
     if omega.ndim == 1:
         return fit_least_squares(replace(design, weights=1 / omega))
     L = cholesky(omega)
-    white = blas.dtrsm(1.0, L, np.column_stack([design.X, design.y]), lower=True)
-    return fit_whitened(design, white[:, :-1], white[:, -1], 2 * np.log(L.diagonal()).sum())
+    white = blas.dtrsm(1.0, L, side_by_side(design), lower=True, overwrite_b=True)
+    return fit_whitened(design, white, L.diagonal().copy())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GLSFit(LeastSquaresFit):
     """The result of `gls`. Sums of squares, R-squared and tests are those of the whitened rows."""
 
-    white: LeastSquaresFit
-    log_det: float  # of the covariance
+    white: LeastSquaresFit  # without labels
+    innovation_sd: Array  # its product is det L
 
-    @property
+    @cached_property
     def whitened(self) -> LeastSquaresFit:
-        return self.white
+        design = self.design
+        labelled = replace(
+            self.white.design,
+            response=f"whitened {design.response}",
+            read_new=partial(read_like, labels=None, p=len(self.b)),
+            labels=design.names.tolist(),
+            cases=design.cases,
+            formula_terms=design.terms,
+        )
+        return replace(self.white, design=labelled)
 
     @property
     def loglik(self) -> float:
-        return self.white.loglik - self.log_det / 2
+        return self.white.loglik - float(np.log(self.innovation_sd).sum())
 
     @property
     def leverage(self) -> pd.Series:
         """The leverages of the whitened rows."""
-        return self.white.leverage
+        return self.whitened.leverage
 
     def _noise_factor(self, new: Data, weights: Data, n: int) -> Array | float:
         raise ValueError(
@@ -83,19 +92,14 @@ class GLSFit(LeastSquaresFit):
         return Summary(self.heading("Generalised least squares"), super().summary().parts)
 
 
+def side_by_side(design: Design) -> Array:
+    """A new [X y], stored by column."""
+    return np.concatenate([design.X.T, design.y[None]]).T
+
+
 def fit_whitened(
-    design: Design, X: Array, y: Array, log_det: float, kind: type[GLSFit] = GLSFit, **more: Any
+    design: Design, white: Array, sd: Array, kind: type[GLSFit] = GLSFit, *more: Any
 ) -> Any:
-    """Fit the whitened X and y, in which the intercept's column is a column like any other."""
-    whitened = Design(
-        X,
-        y,
-        intercept=False,
-        response=f"whitened {design.response}",
-        read_new=partial(read_like, labels=None, p=X.shape[1]),
-        labels=design.names.tolist(),
-        cases=design.cases,
-        formula_terms=design.terms,
-    )
-    white = fit_least_squares(whitened)
-    return kind(design, white.b, white.qr, white.rss, None, white, float(log_det), **more)
+    """Fit the whitened [X y], in which the intercept's column is a column like any other."""
+    fit = fit_least_squares(Design(white[:, :-1], white[:, -1], False, "y", design.read_new))
+    return kind(design, fit.b, fit.qr, fit.rss, None, fit, sd, *more)

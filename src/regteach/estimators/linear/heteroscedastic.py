@@ -1,7 +1,6 @@
 """Sandwich standard errors, which stay valid in large samples when the variances differ."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -46,25 +45,26 @@ def sandwich(fit: LeastSquaresFit, kind: Kind = "HC3") -> "SandwichFit":
         sd = e / (np.sqrt(room) if kind == "HC2" else room)
     else:
         sd = e * (cases.n / cases.df) ** 0.5 if kind == "HC1" and cases.df else e
-    A = fit.qr.R_inverse @ cases.Q.T  # (X'X)^-1 X'
+    A, lengths = fit.qr.R_inverse @ cases.Q.T, fit.qr.unit_se  # (X'X)^-1 X', and its rows' lengths
 
     # A case of leverage 1 has no residual, so nothing is known of the variance that it passes on.
-    lengths, blind = fit.qr.unit_se, np.isnan(room)
-    unknown = (np.abs(A[:, blind]) > cases.tolerance * lengths[:, None]).any(axis=1)
-    A *= np.where(blind, 0.0, sd)
+    for i in np.isnan(room).nonzero()[0]:
+        A[:, i], sd[i] = np.where(np.abs(A[:, i]) > cases.tolerance * lengths, np.nan, 0), 1
+    A *= sd
     V = A @ A.T
-    noise = lengths * (fit.rounding + cases.tolerance * fit.rss**0.5) / cases.n**0.5
-    factor = np.where(unknown, np.nan, np.sqrt(V.diagonal()) > noise)
-    return SandwichFit(fit.design, fit.b, fit, kind, V * np.outer(factor, factor))
+    se = np.sqrt(V.diagonal())
+    se *= se > lengths * ((fit.rounding + cases.tolerance * fit.rss**0.5) / cases.n**0.5)
+    return SandwichFit(fit.design, fit.b, fit, kind, V, se)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SandwichFit(FitWithTests):
-    """The result of `sandwich`. `V` is the covariance of the coefficients that are not aliased."""
+    """The result of `sandwich`. A standard error that is mere rounding error is 0."""
 
     fit: LeastSquaresFit
     kind: Kind
-    V: Array
+    V: Array  # the covariance of the coefficients that are not aliased
+    errors: Array  # and their standard errors
 
     @property
     def df_resid(self) -> int:
@@ -78,19 +78,19 @@ class SandwichFit(FitWithTests):
     def vcov(self) -> pd.DataFrame:
         kept, names = self.fit.qr.kept, self.design.names
         full = np.full((len(kept), len(kept)), np.nan)
-        full[np.ix_(kept, kept)] = self.V
+        full[np.ix_(kept, kept)] = self.V * np.sign(np.outer(self.errors, self.errors))
         return pd.DataFrame(full, names, names, copy=False)
 
-    @cached_property
+    @property
     def _se(self) -> Array:
-        return self.fit.qr.spread(np.sqrt(self.V.diagonal()))
+        return self.fit.qr.spread(self.errors)
 
     def summary(self) -> Summary:
         notes = self.aliasing_note()
-        if np.isnan(self.V).any():
+        if np.isnan(self.errors).any():
             notes.append(
                 "NaN: the coefficient rests on a case of leverage 1, which has no residual."
             )
-        if (self.V.diagonal() == 0).any():
+        if (self.errors == 0).any():
             notes.append("A standard error is 0, and t is NaN, where the cases are fitted exactly.")
         return Summary(self.heading(f"Sandwich errors, {self.kind}"), [self.table(), *notes])

@@ -52,8 +52,8 @@ class QR(NamedTuple):
         return everywhere
 
     def reduce(self, X: Array) -> Array:
-        """X without its aliased columns."""
-        return X if self.rank == len(self.kept) else X[:, self.kept]
+        """X without its aliased columns, or b without their entries."""
+        return X if self.rank == len(self.kept) else X[..., self.kept]
 
     def coordinates(self, X: Array) -> Array:
         """X R^-1. For the fitted rows this is Q; a row's squared length is x'(X'X)^-1 x."""

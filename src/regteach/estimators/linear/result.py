@@ -37,7 +37,8 @@ class LeastSquaresFit(FitWithTests):
     @property
     def n(self) -> int:
         """The number of cases that count, which leaves out those of weight 0."""
-        return self.design.n if self.design.weights is None else int(np.count_nonzero(self.w))
+        weights = self.design.weights
+        return self.design.n if weights is None else int(np.count_nonzero(weights))
 
     @property
     def rank(self) -> int:
@@ -50,17 +51,17 @@ class LeastSquaresFit(FitWithTests):
     @property
     def sigma(self) -> float:
         """s, where s^2 = RSS / (n - p) is unbiased for the error variance."""
-        return (self.rss / self.df_resid) ** 0.5 if self.df_resid else np.nan
+        return (self.rss / df) ** 0.5 if (df := self.df_resid) else np.nan
 
-    @cached_property
+    @property
     def is_exact(self) -> bool:
         """Whether the residuals are no more than the rounding error in the data."""
         return self.rss**0.5 <= self.rounding
 
-    @property
+    @cached_property
     def rounding(self) -> float:
         """How long a vector of residuals the rounding of the data alone could make."""
-        return 4 * EPS * float(np.abs(self.b[self.qr.kept]).dot(self.qr.column_norms))
+        return 4 * EPS * float(np.abs(self.qr.reduce(self.b)).dot(self.qr.column_norms))
 
     @property
     def whitened(self) -> "LeastSquaresFit":

@@ -10,16 +10,19 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import lapack
 
 from regteach.design import Array, Design
 from regteach.display import progress
 from regteach.errors import ConvergenceWarning
 from regteach.estimators.linear.qr import EPS, QR, factor
+from regteach.estimators.threads import THREADED_FROM
 
 State: TypeAlias = tuple[Array, ...]
 Flags: TypeAlias = NDArray[np.bool_]
 
 BLOCK = 2**14  # numbers in one working array, few enough to stay in the processor's cache
+ROWS = 2048  # of Q at a time, for the same reason
 
 
 class Solution(NamedTuple):
@@ -52,17 +55,19 @@ def gram(Q: Array, W: Array) -> Array:
     solvers use it only to choose a step, so the diagonal does not alter where they stop.
     """
     n, p = Q.shape
-    G = np.zeros((len(W), p, p))
-    for start in range(0, n, 2048):
-        rows = slice(start, start + 2048)
+    G = (Q[:ROWS].T * W[:, None, :ROWS]) @ Q[:ROWS]
+    for start in range(ROWS, n, ROWS):
+        rows = slice(start, start + ROWS)
         G += (Q[rows].T * W[:, None, rows]) @ Q[rows]
     diagonal = G.reshape(len(W), -1)[:, :: p + 1]
-    diagonal += 4 * EPS * diagonal.sum(axis=1, keepdims=True) + 1e-300
+    diagonal += 4 * EPS * np.add.reduce(diagonal, 1, keepdims=True) + 1e-300
     return G
 
 
 def solve(G: Array, g: Array) -> Array:
     """G^-1 g for each problem."""
+    if len(G) == 1 and G.size < THREADED_FROM:  # numpy's wrapper takes longer than such a solve
+        return lapack.dgesv(G[0], g[0])[2][None]
     return np.asarray(np.linalg.solve(G, g[..., None])[..., 0], float)
 
 
@@ -80,13 +85,13 @@ def least_size(Y: Array) -> Array:
 
 def rounding(c: Array, n: int, least: Array) -> Array:
     """The rounding error in a typical one of the n fitted values Qc, as a column."""
-    return EPS * (np.abs(c).sum(axis=1, keepdims=True) / n**0.5 + least)
+    return EPS * (np.add.reduce(np.abs(c), 1, keepdims=True) / n**0.5 + least)
 
 
 def residual_noise(design: Design, b: Array) -> Array:
     """For each case, the largest residual that could be rounding error in the fit b."""
-    sizes = np.abs(design.X) @ np.abs(np.nan_to_num(b))
-    return 128 * EPS * (sizes + sizes.mean() + least_size(design.y[None])[0])
+    sizes = np.abs(design.X) @ np.fmax(np.abs(b), 0)  # fmax takes NaN as 0
+    return 128 * EPS * (sizes + (sizes.sum() / len(sizes) + least_size(design.y[None]).item()))
 
 
 def iterate(step: Callable[..., tuple[State, Flags]], state: State, most: int) -> Solution:
@@ -103,7 +108,7 @@ def iterate(step: Callable[..., tuple[State, Flags]], state: State, most: int) -
             now = tuple(part[start : start + size] for part in state)
             for _ in range(most):
                 now, done = step(*now)
-                if done.any():
+                if np.count_nonzero(done):
                     finished = active[done]
                     c[finished], scale[finished] = now[0][done], now[1][done]
                     converged[finished] = True

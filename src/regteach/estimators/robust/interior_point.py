@@ -31,29 +31,28 @@ SHORT = 0.9995  # how much of the way to the boundary a step may go
 
 
 def newton_step(Q: Array, *state: Array) -> tuple[State, Flags]:
-    c, _, u, v, f, g, Y, above, least = state
-    r, d = Y - c @ Q.T, above - f
+    c, gap, u, v, f, g, Y, above, least = state
+    r, d = Y - c.dot(Q.T), above - f
     W = 1 / (u / f + v / g)
     G = gram(Q, W)
 
-    def direction(aim_u: Array | float, aim_v: Array | float) -> State:
+    def direction(z: Array, aim_u: Array | float, aim_v: Array | float) -> State:
         """Towards u = aim_u and v = aim_v: a regression of z with weights W, and its length."""
-        z = r - aim_u + aim_v
-        dc = solve(G, (W * z + d) @ Q)
-        dd = W * (z - dc @ Q.T)
+        dc = solve(G, (W * z + d).dot(Q))
+        dd = W * (z - dc.dot(Q.T))
         df, dg = dd / f, dd / g
-        du, dv = aim_u + u * (df - 1), aim_v - v * (dg + 1)
-        fall = np.maximum(np.maximum(df, -dg), -np.minimum(du / u, dv / v))  # as shares of each
-        return dc, du, dv, dd, SHORT / np.maximum(fall.max(axis=1, keepdims=True), SHORT)
+        du, dv = aim_u - u + u * df, aim_v - v - v * dg
+        change = np.minimum(np.minimum(-df, dg), np.minimum(du / u, dv / v))  # as shares of each
+        return dc, du, dv, dd, -SHORT / change.min(1, keepdims=True, initial=-SHORT)
 
     # Predict: aim straight for mu = 0. The further that gets, the lower the real target can be.
-    gap = _dot(u, f) + _dot(v, g)
-    dc, du, dv, dd, t = direction(0.0, 0.0)
-    hoped = _dot(u + t * du, f - t * dd) + _dot(v + t * dv, g + t * dd)
-    mu = (hoped / gap) ** 3 * gap / (2 * len(Q))
+    dc, du, dv, dd, t = direction(r, 0.0, 0.0)
+    hoped = (1 - t) * gap + t * t * _dot(dv - du, dd)  # the gap after that step
+    mu = (np.abs(hoped) / gap) ** 3 * gap / (2 * len(Q))
 
     # Correct: aim for mu, allowing for the products of two changes that Newton's method drops.
-    dc, du, dv, dd, t = direction((mu + du * dd) / f, (mu - dv * dd) / g)
+    aim_u, aim_v = (mu + du * dd) / f, (mu - dv * dd) / g
+    dc, du, dv, dd, t = direction(r - aim_u + aim_v, aim_u, aim_v)
     c, u, v, f, g = c + t * dc, u + t * du, v + t * dv, f - t * dd, g + t * dd
 
     # Stop when the gap is no more than the rounding error of the cases that lie on the fit.
@@ -69,12 +68,14 @@ def minimize_check_loss(Q: Array, Y: Array, above: Array | float, below: Array |
     A case costs `above` for each unit that it lies above the fit, and `below` for each unit below:
     tau and 1 - tau, for a quantile. Y and the two positive costs broadcast to (problems, n).
     """
-    Y, above, below = np.broadcast_arrays(Y, above, below)
+    zero = np.zeros(np.broadcast(Y, above, below).shape)
+    Y, above, below = zero + Y, zero + above, zero + below
     c, least = Y @ Q, least_size(Y)
     r = Y - c @ Q.T
     margin = np.abs(r).mean(axis=1, keepdims=True) + rounding(c, len(Q), least)
     u, v = np.maximum(r, 0) + margin, np.maximum(-r, 0) + margin
-    state = (c, margin, u, v, above, below, Y, above, least)  # d = 0, so X'd = 0
+    gap = _dot(u, above) + _dot(v, below)
+    state = (c, gap, u, v, above, below, Y, above, least)  # d = 0, so X'd = 0
     return iterate(partial(newton_step, Q), state, MOST_STEPS)
 
 

@@ -28,9 +28,9 @@ def likelihood_scale(density: Loss, e: Array, s: Array) -> Array:
     if density.tau is not None:  # k = 1
         return np.mean(e * density.psi(e), axis=1, keepdims=True)
     u = e / np.maximum(s, 1e-300)
-    size = np.mean(u * density.psi(u), axis=1, keepdims=True) + 1e-300
-    k = 1 + np.mean(u * density.dpsi(u) * u, axis=1, keepdims=True) / size
-    return s * size ** (1 / np.maximum(k, 2))  # k = 2 is the EM step, safe for heavy tails
+    size = np.vecdot(u, density.psi(u))[:, None] + 1e-300
+    k = 1 + np.vecdot(u * density.dpsi(u), u)[:, None] / size
+    return s * (size / u.shape[1]) ** (1 / np.maximum(k, 2))  # 2 is EM's, safe for heavy tails
 
 
 def maximize_likelihood(Q: Array, Y: Array, density: Loss, start: Array | None = None) -> Solution:

@@ -39,7 +39,7 @@ def reweight(Q: Array, loss: Loss, u: Array, caution: Array | float = 1.0) -> Ar
     """
     psi = loss.psi(u)
     W = np.maximum(caution * psi / (u + 1e-12 / u), loss.dpsi(u))  # finite at u = 0
-    return batches.solve(batches.gram(Q, W), psi @ Q)
+    return batches.solve(batches.gram(Q, W), psi.dot(Q))
 
 
 def _step(Q: Array, loss: Loss, rescale: ScaleRule, *state: Array) -> tuple[State, Flags]:
@@ -49,7 +49,7 @@ def _step(Q: Array, loss: Loss, rescale: ScaleRule, *state: Array) -> tuple[Stat
     other for ever, so repeated setbacks bring back plain reweighting and slow the scale down.
     """
     c, last_scale, last_change, last_move, setbacks, Y, least = state
-    e, noise = Y - c @ Q.T, batches.rounding(c, len(Q), least)
+    e, noise = Y - c.dot(Q.T), batches.rounding(c, len(Q), least)
     wanted = np.maximum(rescale(e, last_scale), 16 * noise)  # an exact fit must not divide by 0
     change = wanted - last_scale
     s = wanted - change * (1 - PATIENCE / np.maximum(setbacks, PATIENCE))

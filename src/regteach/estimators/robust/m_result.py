@@ -12,11 +12,12 @@ from regteach.design.arguments import fraction
 from regteach.design.columns import read_matrix
 from regteach.display import Summary, number
 from regteach.errors import listing
-from regteach.estimators.fit import LinearFit
+from regteach.estimators.fit import LinearFit, linear
 from regteach.estimators.linear.qr import EPS, QR, factor
 from regteach.estimators.robust.batches import (
     Solution,
     coefficients,
+    median,
     require_convergence,
     residual_noise,
 )
@@ -82,16 +83,17 @@ class MFit(ScaledFit):
             return np.full(p, np.nan)
         with np.errstate(over="ignore"):
             psi, dpsi = self.loss.psi(self.u), self.loss.dpsi(self.u)
-        small_sample = 1 + p / n * dpsi.var(ddof=1) / dpsi.mean() ** 2
-        spread = self.scale * np.linalg.norm(psi) / (n - p) ** 0.5
-        return small_sample * spread / dpsi.mean() * self.qr.unit_se
+        slope = dpsi.sum() / n
+        small_sample = 1 + p / n * np.square(dpsi / slope - 1).sum() / (n - 1)
+        spread = self.scale * (psi.dot(psi) / (n - p)) ** 0.5
+        return small_sample * spread / slope * self.qr.unit_se
 
     @cached_property
     def _is_smooth(self) -> bool:
         """Whether the mean of psi' is near psi's mean slope over a wider step, as se assumes."""
         u, psi = self.u, self.loss.psi
         with np.errstate(over="ignore"):
-            local, wide = self.loss.dpsi(u).mean(), np.mean(psi(u + 0.25) - psi(u - 0.25)) / 0.5
+            local, wide = self.loss.dpsi(u).sum(), (psi(u + 0.25) - psi(u - 0.25)).sum() / 0.5
         return bool(wide / 2 < local < 2 * wide)
 
     def summary(self) -> Summary:
@@ -125,11 +127,13 @@ def settle(design: Design, qr: QR, solution: Solution, loss: Loss) -> tuple[Arra
     if not np.isfinite(solution.c).all():
         raise ValueError(f"The {loss} is infinite or undefined at some of these residuals.")
     b, scale = coefficients(qr, solution.c)[0], float(solution.scale[0])
-    scale = scale if scale > np.median(residual_noise(design, b)) else 0.0
-    u = _standardized(design, b, design.y - design.X @ np.nan_to_num(b), scale)
+    scale = scale if scale > median(residual_noise(design, b)[None]).item() else 0.0
+    u = _standardized(design, b, design.y - linear(design.X, b), scale)
     with np.errstate(over="ignore"):
-        ignored = (loss.weight(u) == 0) & (np.abs(loss.rho(u) - loss.rho(0 * u[:1])) > EPS)
-    if ignored.any():
+        ignored = loss.weight(u) == 0
+        if np.count_nonzero(ignored):  # but not those at the bottom of a loss that is flat there
+            ignored &= np.abs(loss.rho(u) - loss.rho(0 * u[:1])) > EPS
+    if np.count_nonzero(ignored):
         lost = qr.kept & ~factor(design.X, design.y, 1.0 * ~ignored).kept
         if lost.any():
             raise ValueError(

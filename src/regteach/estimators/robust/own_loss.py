@@ -43,9 +43,9 @@ def loss(rho: LossLike = "huber", tuning: float | None = None) -> Loss:
 
 def from_function(rho: Curve, role: str) -> Loss:
     """A `Loss` from rho alone. `role` is what an error calls it."""
-    left, right = _rises(rho, role)
-    slopes = np.array([left[-1], right[-1]]) / DISTANCES[-1]
-    if np.allclose([left, right], np.outer(slopes, DISTANCES), rtol=1e-9, atol=0):
+    rises = _rises(rho, role)
+    slopes = rises[:, -1] / DISTANCES[-1]
+    if (np.abs(rises - slopes[:, None] * DISTANCES) <= 1e-9 * rises).all():
 
         def sides(u: Array) -> Array:
             return np.where(u < 0, -slopes[0], slopes[1])
@@ -79,6 +79,7 @@ def _rises(rho: Curve, role: str) -> Array:
         nearest = min(u[~np.isfinite(values)], key=abs)
         raise ValueError(f"{role} must be finite for every u, but is not at u = {nearest:.3g}.")
     rises = values - values[0, 0]
-    if (np.diff(rises) < -1e-12 * np.abs(values[:, 1:])).any() or (rises[:, -1] <= 0).any():
+    falls = rises[:, :-1] - rises[:, 1:] > 1e-12 * np.abs(values[:, 1:])
+    if np.count_nonzero(falls) or min(rises[:, -1]) <= 0:
         raise ValueError(f"{role} must be least at u = 0, and rise from there on both sides.")
     return rises
