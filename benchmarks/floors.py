@@ -1,6 +1,7 @@
 """Work that no way of writing a method could leave out, as bare library calls."""
 
 import numpy as np
+import pandas as pd
 from scipy.linalg import lapack
 
 from regteach.estimators.threads import one_thread
@@ -10,6 +11,15 @@ def product(X, B):
     """What any prediction does, if it is to refuse NaN."""
     B = np.asarray(B)
     return "checking X and multiplying it", lambda: (np.vdot(X, X), X @ B)
+
+
+def labelled_product(X, b):
+    """The same, returned as a Series, as `predict` promises."""
+    X = np.asarray(X)
+    return "checking X, multiplying it and making a Series", lambda: (
+        np.vdot(X, X),
+        pd.Series(X @ b, name="y", copy=False),
+    )
 
 
 def householder(X, y):

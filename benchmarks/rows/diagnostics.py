@@ -1,10 +1,14 @@
 """Diagnostics, GLS and sandwich errors. Each side starts from the data, so the fit is included.
 
+Given arrays, statsmodels returns bare arrays, so ours are `b` and `b_se`. Given frames, both sides
+label them. Asking for `se` in place of `b_se` adds about 0.05 ms, for pandas to make a Series.
+
 statsmodels' GLSAR drops the first case and estimates rho from the residuals, so its coefficients
 agree with ours only to within their standard errors.
 """
 
 import numpy as np
+import pandas as pd
 import statsmodels.api as sm
 from scipy import linalg, signal, stats
 from statsmodels.stats.diagnostic import het_breuschpagan
@@ -12,6 +16,7 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 from statsmodels.stats.stattools import durbin_watson
 
 import regteach as rt
+from benchmarks import floors
 from benchmarks.race import Race, correlated, same_numbers
 
 dx = rt.diagnostics
@@ -22,7 +27,7 @@ def theirs(X, y, **options):
 
 
 def our_table(fit):
-    return fit.b, fit.se
+    return (fit.b, fit.b_se) if fit.design.labels is None else (fit.coef, fit.se)
 
 
 def their_table(fit):
@@ -34,6 +39,7 @@ def within_error(ours, peer):
 
 
 def race(work, X, ours, peer, **options):
+    work += ", frame" * isinstance(X, pd.DataFrame)
     return Race("{}, {:,} x {}".format(work, *X.shape), ours, {"statsmodels": peer}, **options)
 
 
@@ -54,6 +60,15 @@ def outliers(X, y):
         X,
         lambda: dx.outlier_test(rt.ols(X, y)).p_value.min(),
         lambda: np.asarray(theirs(X, y).outlier_test())[:, 1].min(),
+    )
+
+
+def sandwich(X, y):
+    return race(
+        "sandwich HC3",
+        X,
+        lambda: our_table(rt.sandwich(rt.ols(X, y))),
+        lambda: their_table(theirs(X, y, cov_type="HC3")),
     )
 
 
@@ -81,12 +96,7 @@ def tests(X, y):
         lambda: dx.durbin_watson(rt.ols(X, y)).d[0],
         lambda: durbin_watson(theirs(X, y).resid),
     )
-    yield race(
-        "sandwich HC3",
-        X,
-        lambda: our_table(rt.sandwich(rt.ols(X, y))),
-        lambda: their_table(theirs(X, y, cov_type="HC3")),
-    )
+    yield sandwich(X, y)
     positive = np.exp(y / y.std())
     yield Race(
         f"Box-Cox, {len(y):,} cases",
@@ -105,7 +115,11 @@ def generalized(X, y):
     yield race("gls", X, lambda: our_table(rt.gls(X, y, cov)), lambda: their_table(peer()))
     fit, their_fit = rt.gls(X, y, cov), peer()
     yield race(
-        "gls predict", X, lambda: fit.predict(X), lambda: their_fit.predict(sm.add_constant(X))
+        "gls predict",
+        X,
+        lambda: fit.predict(X),
+        lambda: their_fit.predict(sm.add_constant(X)),
+        floor=floors.labelled_product(X, fit.b[1:]),
     )
 
 
@@ -144,3 +158,7 @@ def rows(rng):
     for n in (100, 100_000):
         yield from tests(*correlated(rng, n, 8))
         yield from series(correlated(rng, n, 8)[0], rng)
+    X, y = correlated(rng, 100, 8)
+    X, y = pd.DataFrame(X).add_prefix("x"), pd.Series(y)
+    yield from generalized(X, y)
+    yield sandwich(X, y)

@@ -17,7 +17,7 @@ def linear(X: Array, b: Array) -> Array:
     if np.count_nonzero(aliased := np.isnan(b)):
         b = np.where(aliased, 0.0, b)
     if X.shape[1] == len(b):
-        return X @ b
+        return X.dot(b)
     means = X @ b[1:]
     means += b[0]
     return means

@@ -45,13 +45,16 @@ def sandwich(fit: LeastSquaresFit, kind: Kind = "HC3") -> "SandwichFit":
         sd = e / (np.sqrt(room) if kind == "HC2" else room)
     else:
         sd = e * (cases.n / cases.df) ** 0.5 if kind == "HC1" and cases.df else e
-    A, lengths = fit.qr.R_inverse @ cases.Q.T, fit.qr.unit_se  # (X'X)^-1 X', and its rows' lengths
+    A, lengths = (
+        fit.qr.R_inverse.dot(cases.Q.T),
+        fit.qr.unit_se,
+    )  # (X'X)^-1 X', and its rows' lengths
 
     # A case of leverage 1 has no residual, so nothing is known of the variance that it passes on.
     for i in np.isnan(room).nonzero()[0]:
         A[:, i], sd[i] = np.where(np.abs(A[:, i]) > cases.tolerance * lengths, np.nan, 0), 1
     A *= sd
-    V = A @ A.T
+    V = A.dot(A.T)
     se = np.sqrt(V.diagonal())
     se *= se > lengths * ((fit.rounding + cases.tolerance * fit.rss**0.5) / cases.n**0.5)
     return SandwichFit(fit.design, fit.b, fit, kind, V, se)
@@ -82,8 +85,8 @@ class SandwichFit(FitWithTests):
         return pd.DataFrame(full, names, names, copy=False)
 
     @property
-    def _se(self) -> Array:
-        return self.fit.qr.spread(self.errors)
+    def b_se(self) -> Array:
+        return self.fit.qr.spread(self.errors.copy())
 
     def summary(self) -> Summary:
         notes = self.aliasing_note()

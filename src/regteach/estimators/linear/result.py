@@ -78,7 +78,7 @@ class LeastSquaresFit(FitWithTests):
         return pd.DataFrame(root @ root.T, self.design.names, self.design.names)
 
     @property
-    def _se(self) -> Array:
+    def b_se(self) -> Array:
         return self.qr.spread(self.sigma * self.qr.unit_se)
 
     # The model as a whole
@@ -162,7 +162,7 @@ class LeastSquaresFit(FitWithTests):
         X, index = self.design.encode(new, ones=False)
         fit, factor = self.mean_at(X), self._variance_factor(X)
         noise = self._noise_factor(new, weights, len(X)) if kind == "prediction" else 0.0
-        margin = self._t_quantile(level) * self.sigma * np.sqrt(factor + noise)
+        margin = self._critical(level) * self.sigma * np.sqrt(factor + noise)
         se = self.sigma * np.sqrt(factor)
         table = np.array([fit, se, fit - margin, fit + margin]).T
         return pd.DataFrame(table, index, column_names(("fit", "se", "lower", "upper")), copy=False)

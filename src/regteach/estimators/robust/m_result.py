@@ -5,14 +5,13 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from regteach.design import Array, Data, Design
-from regteach.design.arguments import fraction
 from regteach.design.columns import read_matrix
 from regteach.display import Summary, number
 from regteach.errors import listing
 from regteach.estimators.fit import LinearFit, linear
+from regteach.estimators.linear.coefficients import FitWithErrors
 from regteach.estimators.linear.qr import EPS, QR, factor
 from regteach.estimators.robust.batches import (
     Solution,
@@ -27,7 +26,7 @@ UNFINISHED = "The solver did not converge."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ScaledFit(LinearFit):
+class ScaledFit(FitWithErrors):
     """A fit with a scale, whose covariance in large samples is a multiple of (X'X)^-1."""
 
     qr: QR
@@ -35,17 +34,8 @@ class ScaledFit(LinearFit):
     converged: bool
 
     @property
-    def se(self) -> pd.Series:
-        return self.design.by_term(self.qr.spread(self._se), "se")
-
-    def confint(self, level: float = 0.95) -> pd.DataFrame:
-        """b -+ z se, from the normal law that b has in large samples."""
-        margin = special.ndtri((1 + fraction(level, "level")) / 2) * self.se
-        return pd.DataFrame({"lower": self.coef - margin, "upper": self.coef + margin})
-
-    def table(self) -> pd.DataFrame:
-        """One row for each coefficient: its estimate, its standard error and their ratio."""
-        return pd.concat([self.coef, self.se, (self.coef / self.se).rename("z")], axis=1)
+    def b_se(self) -> Array:
+        return self.qr.spread(self._se.copy())
 
     @property
     def _se(self) -> Array:
