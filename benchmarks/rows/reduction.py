@@ -2,9 +2,8 @@
 
 Our SIR also tests the dimension. No Python peer has principal fitted components, so they race
 canonical correlation, which has the same directions; none was found for kernel dimension reduction.
-Plots are built and drawn. The tour's row is the time between pictures that Chromium has loaded,
-over five seconds of play in JupyterLab. The browser, drawing without a GPU, takes most of it, so
-this row follows the load on the machine: it has ranged from 13 to 33 frames a second.
+Plots are built and drawn. The tour's row is the mean time between different pictures in a recording
+of Chromium's screen, over five seconds of play in JupyterLab, drawn without a GPU.
 """
 
 from pathlib import Path
@@ -23,13 +22,7 @@ import regteach as rt
 from benchmarks import floors
 from benchmarks.race import Figure, Race, correlated
 from tests.browser.driver import CHROMIUM
-from tests.browser.tour import olive_tour
-
-COUNT_PICTURES = """image => new Promise(done => {
-    let count = 0;
-    image.addEventListener('load', () => count++);
-    setTimeout(() => done(count), 5000);
-})"""
+from tests.browser.tour import changes_on_screen, olive_tour
 
 
 def same_span(ours, theirs):
@@ -85,8 +78,8 @@ def touring():
     with TemporaryDirectory() as folder, olive_tour(Path(folder)) as (page, tour):
         tour.locator(".widget-play button").first.click()
         page.wait_for_timeout(1000)
-        pictures = tour.locator("img.widget-image").evaluate(COUNT_PICTURES)
-    return Figure("a frame of the olive tour", 5 / pictures, "30 a second", 1 / 30, 1)
+        times = changes_on_screen(page, tour.locator("img.widget-image"), 5)
+    return Figure("a frame of the olive tour", np.diff(times).mean(), "30 a second", 1 / 30, 1)
 
 
 def rows(rng):

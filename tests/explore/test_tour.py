@@ -1,5 +1,8 @@
+from io import BytesIO
+
 import numpy as np
 import pytest
+from PIL import Image, ImageSequence
 
 import regteach as rt
 from tests.support import assert_matches
@@ -14,13 +17,34 @@ def test_the_picture_is_the_projection_that_the_tour_reports():
     X = penguins[tour.projection.index]
     scores = ((X - X.mean()) / X.std(ddof=0) @ tour.projection)[penguins.species == "Adelie"]
     assert_matches(tour._picture.figure.axes[0].lines[0].get_xydata(), scores)
-    assert (
-        tour.play.max == 200
-        and tour.play.interval / tour.play.step <= 1000 / 30
-        and not tour.play.playing
-    )
+    assert tour.play.max == 200 and not tour.play.playing
     tour.close()
     assert tour.play.comm is None
+
+
+def test_playing_sends_a_film_that_ends_where_the_slider_is():
+    def pixels(image):
+        return np.asarray(image.convert("RGB"), float)
+
+    tour = rt.explore.olive_tour()
+    tour.play.playing = True
+    tour.play.value = 830
+    film = Image.open(BytesIO(tour.image.value))
+    assert film.info["loop"] == 1 and tour.values == {"step": 830}
+    frames, times = zip(
+        *((pixels(each), each.info["duration"]) for each in ImageSequence.Iterator(film)),
+        strict=True,
+    )
+    assert sum(times) == pytest.approx(tour.play.interval) and len(frames) > 0.03 * sum(times)
+    assert frames[-1][0, 0].tolist() == [255] * 3
+
+    stills = {step: pixels(Image.open(BytesIO(tour.frame(step=step)))) for step in range(818, 833)}
+    nearest = [min(stills, key=lambda k: np.abs(stills[k] - each).sum()) for each in frames]
+    assert nearest == sorted(nearest) and set(nearest) == set(range(821, 831))
+
+    tour.play.playing = False
+    tour.controls["step"].value = 900
+    assert tour.image.value == tour.frame() and tour.play.value == 900
 
 
 @pytest.mark.parametrize("p", [3, 60])

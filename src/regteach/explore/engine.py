@@ -122,13 +122,16 @@ class Explorer:
         self._update = None
         vars(self).pop("_picture", None)
 
+    def _show(self) -> None:
+        self.image.value = self.frame()
+
     def _moved(self) -> None:
         # The browser sends a control's next value only when this returns, and then only its
         # newest. Drawing here, and not in the background, is what drops stale moves.
         slow = threading.Timer(SLOW_SECONDS, setattr, (self.status, "value", "<i>Working…</i>"))
         slow.start()
         try:
-            self.image.value = self.frame()
+            self._show()
             status = escape(self.caption)
         except Exception as error:
             where = traceback.extract_tb(error.__traceback__)[-1]

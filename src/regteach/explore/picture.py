@@ -5,6 +5,7 @@ from io import BytesIO
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -32,6 +33,7 @@ class Picture:
 
     def __init__(self, figure: Figure, moving: Iterable[Artist], dpi: int = DPI) -> None:
         self.figure = figure
+        self._palette: Image.Image | None = None
         self.moving = sorted(moving, key=lambda artist: artist.get_zorder())
         figure.set_dpi(dpi)
         self.canvas = FigureCanvasAgg(figure)
@@ -59,6 +61,24 @@ class Picture:
         """What was last drawn, without loss."""
         return self._encode(self._pixels().convert("RGB"), format="png", compress_level=3)
 
+    def film(self, poses: Iterable[object], seconds: float) -> bytes:
+        """An animated PNG that plays once. Each step of `poses` moves the artists for a frame."""
+        frames = []
+        for _ in poses:
+            self.draw()
+            pixels = self._pixels().convert("RGB")
+            self._palette = self._palette or _palette(pixels)
+            frames.append(pixels.quantize(palette=self._palette, dither=Image.Dither.NONE))
+        timing = {"duration": 1000 * seconds / len(frames), "loop": 1}
+        return self._encode(
+            frames[0],
+            format="png",
+            save_all=True,
+            append_images=frames[1:],
+            compress_level=1,
+            **timing,
+        )
+
     def _pixels(self) -> Image.Image:
         size = self.canvas.get_width_height()
         buffer: Any = self.canvas.buffer_rgba()
@@ -69,3 +89,12 @@ class Picture:
         file = BytesIO()
         image.save(file, **options)
         return file.getvalue()
+
+
+def _palette(pixels: Image.Image) -> Image.Image:
+    """256 colours for this picture. With a byte to a pixel, PNG encodes ten times faster."""
+    palette = pixels.quantize(method=Image.Quantize.MAXCOVERAGE)
+    colours = np.reshape(palette.getpalette() or [], (-1, 3))
+    colours[colours.min(axis=1) > 246] = 255  # or the page would turn faintly grey
+    palette.putpalette(colours.ravel().tolist())
+    return palette

@@ -1,7 +1,7 @@
 """A grand tour of any table, which plays, pauses and shows its axes."""
 
+import math
 import time
-import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -24,7 +24,8 @@ from regteach.plots.fits import segments
 from regteach.plots.groups import each_group, group_legend, read_groups
 from regteach.plots.style import GREY, GUIDE, literal
 
-SECONDS_A_FRAME, FRAMES_A_TICK = 0.026, 9
+# Frames of 18 ms, a little over one refresh of the screen, are those that Chromium drops least.
+TICK, FRAMES_A_TICK, STEPS_A_TICK = 0.252, 14, 10
 MOST_CASES, MOST_VARIABLES = 100_000, 5_000
 MOST_AXES = 10
 
@@ -49,8 +50,9 @@ class Tour(Explorer):
         group_legend(figure, design, points, loc="outside lower center", ncols=5, markerscale=1.5)
         turn_axes, spokes = _axes_dial(dial, self._names, frames)
 
-        def update(step: int) -> None:
-            F = frames[round(step)]
+        def update(step: float) -> None:
+            before, after = frames[math.floor(step)], frames[math.ceil(step)]
+            F = before + step % 1 * (after - before)
             for cases, line in clouds:
                 line.set_data((cases @ F).T)
             turn_axes(F)
@@ -62,24 +64,30 @@ class Tour(Explorer):
         position = slider("step", 0, len(frames) - 1, 0)
         super().__init__(figure, update, [*points, *spokes], {"step": position}, alt)
 
-        # The browser keeps the time, and skips a tick that the kernel is too busy for. A request
-        # costs it more than a picture does, so each tick asks for several.
-        interval = round(1000 * SECONDS_A_FRAME * FRAMES_A_TICK)
+        # The browser keeps the time, and skips a tick that the kernel is too busy for.
         self.play = widgets.Play(
-            max=position.max, step=FRAMES_A_TICK, interval=interval, repeat=True
+            max=position.max, step=STEPS_A_TICK, interval=round(1000 * TICK), repeat=True
         )
         self.widget.children[0].children = (self.play, position)
-        glide = weakref.WeakMethod(self._glide)
-        self.play.observe(lambda change: (method := glide()) and method(change.new), "value")
-        widgets.dlink((position, "value"), (self.play, "value"))
+        self._shown, self._pace = 0, FRAMES_A_TICK
+        widgets.link((position, "value"), (self.play, "value"))
 
-    def _glide(self, target: int) -> None:
-        """Show the last few frames before `target` at an even pace, and leave the slider there."""
-        position, start = self.controls["step"], time.monotonic()
-        for k, step in enumerate(range(max(position.value, target - FRAMES_A_TICK) + 1, target), 1):
-            self.image.value = self.frame(step=step)
-            time.sleep(max(0, start + k * SECONDS_A_FRAME - time.monotonic()))
-        position.value = target
+    def _show(self) -> None:
+        """While playing, send the steps since the last picture as one film for the browser to play.
+
+        A picture for each step would cost the browser a request and a layout each time.
+        """
+        start, last, now = time.monotonic(), self._shown, self.controls["step"].value
+        self._shown = now
+        with self._drawing, self.image.hold_sync():
+            if not (self._update and self.play.playing) or now < last + STEPS_A_TICK:
+                self.image.value, self.image.format = self.frame(), "jpeg"
+                return
+            steps = np.linspace(now - STEPS_A_TICK, now, self._pace + 1)[1:]
+            self.image.value = self._picture.film(map(self._update, steps), TICK)
+            self.image.format = "png"
+        affordable = int(0.9 * TICK * self._pace / (time.monotonic() - start + 1e-6))
+        self._pace = min(max(affordable, 1), FRAMES_A_TICK)  # many cases make frames slow to draw
 
     @property
     def projection(self) -> pd.DataFrame:
