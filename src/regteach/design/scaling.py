@@ -83,7 +83,7 @@ def deviations(X: Array, centered: bool) -> tuple[Array, Array, Array]:
     # Where a mean dwarfs the spread, its rounding error is still in Z and would pass for
     # variation; in extreme units the squares leave the range of a float. Redo those columns.
     trusted = (spread > 1e-2 * np.abs(center) + 1e-150) & (spread < 1e150)
-    if not trusted.all():
+    if np.count_nonzero(trusted) < p:
         for columns in np.array_split(np.flatnonzero(~trusted), 1 + Z.size // 2**16):
             block = Z[:, columns]
             remainder = block.mean(axis=0) * centered

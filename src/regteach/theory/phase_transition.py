@@ -15,7 +15,7 @@ from scipy import special
 from regteach.design import Array, Seed
 from regteach.design.arguments import count
 from regteach.display import Result, Summary, plotter, progress
-from regteach.estimators.sparse.homotopy import follow_path
+from regteach.estimators.sparse.homotopy import solve_at
 
 
 def donoho_tanner_curve(delta: ArrayLike) -> Array:
@@ -48,7 +48,7 @@ def donoho_tanner_curve(delta: ArrayLike) -> Array:
 def recovers(X: Array, signal: Array, k: int) -> bool:
     """Whether basis pursuit finds the signal's first k entries, from X times that vector."""
     beta = np.where(np.arange(len(signal)) < k, signal, 0)
-    return bool(np.abs(follow_path(X, X @ beta).at(0) - beta).max() < 1e-6)
+    return bool(np.abs(solve_at(X, X @ beta, 0) - beta).max() < 1e-6)
 
 
 def donoho_tanner(

@@ -27,8 +27,8 @@ def fit_duels(K: Array, codes: Array, cost: float, tol: float, most: int) -> lis
 
     duels = []
     for first, second in combinations(range(int(codes.max()) + 1), 2):
-        rows = np.flatnonzero((codes == first) | (codes == second))
-        among = K if len(rows) == len(K) else K[np.ix_(rows, rows)]
+        rows = ((codes == first) | (codes == second)).nonzero()[0]
+        among = K if len(rows) == len(K) else K[rows[:, None], rows]
         y = np.where(codes[rows] == second, 1.0, -1.0)
         a, b, primal, dual, converged = solve_dual(among, y, cost, tol, most)
         duels.append(Duel(first, second, rows[a != 0], a[a != 0], b, primal, dual, converged))

@@ -19,6 +19,8 @@ from regteach.design.model import row_blocks
 from regteach.display import progress
 from regteach.estimators.classification.rule import softmax
 
+WARY_AFTER = 7  # steps. Most fits have converged by then, and separated classes never do
+
 
 class Separated(Exception):
     """The likelihood rises for ever along the direction in ``args[0]``."""
@@ -45,7 +47,7 @@ def reweight(Q: Array, Y: Array, penalty: Array, most: int) -> tuple[Array, int,
         np.matmul(step, Q.T, out=change[1:])
         if (np.abs(change[1:]) <= 1e-6 * (1 + np.abs(eta[1:]))).all():  # the next is its square
             return theta + step, steps, True
-        if unpenalised:
+        if unpenalised and steps >= min(most, WARY_AFTER):
             _refuse_separation(theta, eta, Y)
             _refuse_separation(step, change, Y)
         for _ in range(50):  # far from the maximum, a full step can overshoot

@@ -65,30 +65,30 @@ def solve_dual(
     """Return a, the intercept, the primal and dual objectives, and whether they met."""
     a, r, rounds = np.zeros(len(y)), y.copy(), -(-most // ROUND)
     for done in progress(range(rounds), rounds, "Moving pairs"):
-        converged, stuck = _one_round(K, a, r, y, cost, tol)
+        found, converged, stuck = _one_round(K, a, r, y, cost, tol)
         if converged or stuck:
             break
         if done == 0 and (start := _start(K, y, cost, most)).any():
             a, r = start, y - K @ start
         if done >= PATIENCE and done % 3 == 0:
             _move_together(K, a, r, np.minimum(cost * y, 0), np.maximum(cost * y, 0))
-    return a, *objectives(a, r, y, cost), bool(converged)
+    return a, *(found if converged else objectives(a, r, y, cost)), bool(converged)
 
 
-def _one_round(K: Array, a: Array, r: Array, y: Array, cost: float, tol: float) -> tuple[Any, Any]:
-    """Take about `ROUND` steps. Return whether the gap has closed, and whether rounding stops it.
+def _one_round(K: Array, a: Array, r: Array, y: Array, cost: float, tol: float) -> tuple[Any, ...]:
+    """Take about `ROUND` steps. Return `objectives`, whether they met, and whether rounding stops it.
 
     Each stretch moves only the cases that are furthest from optimal, which makes its steps cheap.
     """
     high, low, size, steps = np.maximum(cost * y, 0), np.minimum(cost * y, 0), K.diagonal().max(), 0
     while True:
-        _, primal, dual = objectives(a, r, y, cost)
+        _, primal, dual = found = objectives(a, r, y, cost)
         rises, falls = a < high, a > low
         top, bottom = r[rises].max(), r[falls].min()
         rounding = 1e-15 * (1 + size * np.abs(a).max())
         converged = primal - dual <= tol * primal or top - bottom <= min(rounding, tol)
         if converged or top - bottom <= rounding or steps >= ROUND:
-            return converged, top - bottom <= rounding
+            return found, converged, top - bottom <= rounding
         active = _keenest(np.where(rises, r - bottom, -1), np.where(falls, top - r, -1))
         moved = a[active]
         aim = (top - bottom) / max(3, 1e7 / len(y) ** 2)  # with few cases, steps are cheap
@@ -98,10 +98,12 @@ def _one_round(K: Array, a: Array, r: Array, y: Array, cost: float, tol: float) 
 
 
 def _keenest(*wishes: Array) -> Any:
-    """The cases that most wish to rise, and to fall. A negative wish is none."""
+    """The cases that most wish to rise, and to fall. A negative wish is none. If few, all."""
+    if len(wishes[0]) <= KEENEST:
+        return np.arange(len(wishes[0]), dtype=np.uint32)
     chosen = np.zeros(len(wishes[0]), bool)
     for wish in wishes:
-        first = np.argpartition(-wish, min(KEENEST, len(wish)) - 1)[:KEENEST]
+        first = np.argpartition(-wish, KEENEST - 1)[:KEENEST]
         chosen[first[wish[first] >= 0]] = True
     return np.flatnonzero(chosen).astype(np.uint32)
 
@@ -114,8 +116,8 @@ def objectives(a: Array, r: Array, y: Array, cost: float) -> tuple[float, float,
     """
     k = np.count_nonzero(y > 0)
     ordered = np.partition(r, k)
-    b, half = (ordered[:k].max() + ordered[k]) / 2, a @ (y - r) / 2
-    return float(b), float(half + cost * np.maximum(y * (r - b), 0).sum()), float(a @ y - half)
+    b, half = float(ordered[:k].max() + ordered[k]) / 2, float(a.dot(y - r)) / 2
+    return b, half + cost * float(np.maximum(y * (r - b), 0).sum()), float(a.dot(y)) - half
 
 
 def _start(K: Array, y: Array, cost: float, most: int) -> Array:

@@ -43,11 +43,11 @@ class QR(NamedTuple):
         """Solve R b = v, or R'b = v, by substitution."""
         return blas.dtrsv(self.R, v, trans=transposed) if self.rank else v
 
-    def spread(self, values: Array) -> Array:
-        """One value for each column of X: the given ones, and NaN where aliased."""
+    def spread(self, values: Array, aliased: float = np.nan) -> Array:
+        """One value for each column of X: the given ones, and a stand-in where aliased."""
         if len(values) == len(self.kept):
             return values
-        everywhere = np.full(len(self.kept), np.nan)
+        everywhere = np.full(len(self.kept), aliased)
         everywhere[self.kept] = values
         return everywhere
 

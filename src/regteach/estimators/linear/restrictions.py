@@ -75,8 +75,10 @@ def _same_criterion(small: LeastSquaresFit, big: LeastSquaresFit) -> bool:
 
 def _outside(small: LeastSquaresFit, big: LeastSquaresFit) -> list[str]:
     """The columns of `small` that would add to the span of `big`."""
-    X, others = small.design.X, dict(zip(big.design.names.tolist(), big.design.X.T, strict=True))
-    names = small.design.names.tolist()
+    X, names = small.design.X, small.design.names
+    if np.array_equal(X, big.design.X[:, : len(names)]):  # as when terms are added at the end
+        return []
+    others = dict(zip(big.design.names.tolist(), big.design.X.T, strict=True))
     new = [j for j, name in enumerate(names) if not np.array_equal(X[:, j], others.get(name, ()))]
     if not new:
         return []

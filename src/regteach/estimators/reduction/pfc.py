@@ -11,11 +11,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
+from scipy.special import chdtrc, eval_legendre
 
 from regteach.design import Array, Data, Design, Missing
 from regteach.design.arguments import count
 from regteach.design.columns import read_matrix
+from regteach.design.model import with_ones
 from regteach.design.scaling import center_and_scale
 from regteach.errors import suggest
 from regteach.estimators.linear.qr import EPS, factor
@@ -25,12 +26,12 @@ from regteach.estimators.reduction.whitening import read_regression, unused_rows
 Components = tuple[Array, Array, Array]  # eigenvalues, directions, log det Delta for d = 0, 1, ...
 
 
-def _unstructured(fitted: Array, W: Array) -> Components:
+def _unstructured(fitted: Array, W: Array, unused: np.ndarray) -> Components:
     """Each direction kept multiplies det Delta by 1 - its squared correlation with f(y)."""
     _, roots, Vt = np.linalg.svd(fitted @ W, full_matrices=False)
-    log_det_sigma = -2 * np.log(np.abs(W[~unused_rows(W)].diagonal())).sum()  # W is a triangle
+    log_det_sigma = -2 * np.log(np.abs(W[~unused].diagonal())).sum()  # W is a triangle
     left = np.maximum(1 - roots**2, EPS)  # an exact fit leaves rounding error, of either sign
-    return roots**2, W @ Vt.T, log_det_sigma + np.r_[0, np.cumsum(np.log(left))]
+    return roots**2, W @ Vt.T, np.concatenate([[log_det_sigma], np.log(left)]).cumsum()
 
 
 def _isotropic(fitted: Array, total: float, p: int) -> Components:
@@ -42,7 +43,7 @@ def _isotropic(fitted: Array, total: float, p: int) -> Components:
 
 def _functions_of_y(design: Design, degree: int, basis: Callable[[Array], Data] | None) -> Array:
     """Centred orthonormal columns that span f(y)."""
-    y, ones = design.y, np.ones(design.n)
+    y = design.y
     if basis is not None:
         F = read_matrix(basis(y), "basis(y)")
         if len(F) != len(y):
@@ -50,9 +51,9 @@ def _functions_of_y(design: Design, degree: int, basis: Callable[[Array], Data] 
     elif design.classes is not None:
         F = y[:, None] == np.arange(1, len(design.classes))
     else:  # the same span as the powers of y, and far better conditioned
-        unit = 2 * (y - y.min()) / np.ptp(y) - 1
-        F = np.polynomial.legendre.legvander(unit, count(degree, "degree", 1, 20))[:, 1:]
-    F = np.column_stack([ones, F])
+        low, high, powers = y.min(), y.max(), np.arange(1, count(degree, "degree", 1, 20) + 1)
+        F = eval_legendre(powers[:, None], (y - low) / (high - low) * 2 - 1).T
+    F = with_ones(F, intercept=True)
     Q = factor(F, y).coordinates(F)[:, 1:]
     if not Q.size:
         raise ValueError("basis(y) is constant, so it cannot describe how x moves with y.")
@@ -137,18 +138,19 @@ def pfc(
         raise ValueError(f"There is no covariance {covariance!r}. {suggest(covariance, known)}")
     design = read_regression(X, y, classify, missing)
     Q = _functions_of_y(design, degree, basis)
-    centered, *_ = center_and_scale(design, standardize=False)
     n, r = Q.shape
     if n < r + 2:
         raise ValueError(f"{r} functions of y would fit {n} cases exactly; use fewer.")
-    fitted = Q.T @ centered / np.sqrt(n)  # its cross-product is the fitted values' covariance
 
+    # Q'X / sqrt(n) is the root of the fitted values' covariance. As Q is centred, X may be shifted.
     if covariance == "unstructured":
+        fitted = Q.T @ (design.predictors - design.predictors[0]) / n**0.5
         W = whitener(design, r)
         unused, p = unused_rows(W), W.shape[1]
-        (eigenvalues, B, log_dets), in_delta = _unstructured(fitted, W), p * (p + 1) // 2
+        (eigenvalues, B, log_dets), in_delta = _unstructured(fitted, W, unused), p * (p + 1) // 2
     else:
-        unused = unused_rows(centered.T)
+        centered, *_ = center_and_scale(design, standardize=False)
+        fitted, unused = Q.T @ centered / n**0.5, unused_rows(centered.T)
         if not (p := int(np.sum(~unused))):
             raise ValueError("Every predictor is constant, so there is no direction to find.")
         total = float(np.einsum("ij,ij->", centered, centered)) / n
@@ -160,7 +162,7 @@ def pfc(
     logliks = -n / 2 * (p * (1 + np.log(2 * np.pi)) + log_dets[each])
     parameters = p + each * (p - each + r) + in_delta
     if d is None:
-        d = int(np.argmin(_bic(logliks, parameters, n)))
+        d = int(_bic(logliks, parameters, n).argmin())
     else:
         d = count(d, f"With {r} functions of y and {p} predictors, d", 1, min(p, r))
     return FittedComponents(

@@ -78,7 +78,8 @@ def random_projection(X: Data, k: int, *, rng: Seed = None) -> RandomProjection:
     """
     values = read_matrix(X, "X")
     k = count(k, "k", 1, MOST_ENTRIES // max(values.shape))
-    R = np.random.default_rng(rng).normal(0, 1 / math.sqrt(k), (values.shape[1], k))
+    R = np.random.default_rng(rng).standard_normal((values.shape[1], k))
+    R *= 1 / math.sqrt(k)
     return RandomProjection(R, values @ R, read_columns(X, "X").labels)
 
 

@@ -50,7 +50,7 @@ class Reduction(Result):
         Each column has length 1, and its entry of largest magnitude is positive.
         """
         B = self.basis / self.basis[np.abs(self.basis).argmax(axis=0), np.arange(self.d)]
-        return B / np.linalg.norm(B, axis=0)
+        return B / np.sqrt(np.vecdot(B.T, B.T))
 
     @property
     def directions(self) -> pd.DataFrame:

@@ -35,7 +35,7 @@ def dimension_tests(eigenvalues: Array, n: int, p: int, slices: int) -> tuple[Ar
     If they do, and x is normal, n times the sum of the other eigenvalues is near chi-square.
     """
     d = np.arange(len(eigenvalues))
-    statistic, df = n * np.cumsum(eigenvalues[::-1])[::-1], (p - d) * (slices - d - 1.0)
+    statistic, df = n * eigenvalues[::-1].cumsum()[::-1], (p - d) * (slices - d - 1.0)
     return statistic, df, chdtrc(df, statistic)
 
 
@@ -45,8 +45,8 @@ def slice_cases(y: Array, slices: int) -> NDArray[np.intp]:
     cuts = ordered[:-1][ordered[:-1] < ordered[1:]]  # every value but the largest
     if len(cuts) >= slices:
         ranks = -(-len(y) * np.arange(1, slices) // slices)  # n h / slices, rounded up
-        cuts = np.unique(np.minimum(ordered[ranks - 1], cuts[-1]))
-    return np.searchsorted(cuts, y)
+        cuts = np.array(sorted(set(np.minimum(ordered[ranks - 1], cuts[-1]).tolist())))
+    return cuts.searchsorted(y)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

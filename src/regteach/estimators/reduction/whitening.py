@@ -3,6 +3,7 @@
 import numpy as np
 
 from regteach.design import Array, Data, Design, Missing, make_design
+from regteach.design.scaling import require_predictors
 from regteach.estimators.linear.qr import factor
 
 
@@ -11,9 +12,8 @@ def read_regression(X: Data, y: Data, classify: bool, missing: Missing) -> Desig
     design = make_design(X, y, classify=classify, missing=missing)
     if not design.intercept:
         raise ValueError("A reduction centres the predictors, so remove '- 1' from the formula.")
-    if not design.predictors.size:
-        raise ValueError("There are no predictors to reduce.")
-    if design.y.min() == design.y.max():
+    require_predictors(design)
+    if not np.count_nonzero(design.y != design.y[0]):
         kind = "one class only" if classify else "the same value in every case"
         raise ValueError(f"{design.response} has {kind}, so no direction can explain it.")
     return design
@@ -38,10 +38,10 @@ def whitener(design: Design, spare: int) -> Array:
             'pfc(..., covariance="isotropic").'
         )
     W = np.zeros((p, qr.rank - 1))
-    W[qr.kept[1:]] = np.sqrt(n) * qr.R_inverse[1:, 1:]
+    W[qr.kept[1:]] = n**0.5 * qr.R_inverse[1:, 1:]
     return W
 
 
 def unused_rows(W: Array) -> np.ndarray:
     """True for each row of zeros: a predictor that takes no part."""
-    return np.count_nonzero(W, axis=1) == 0
+    return ~W.any(axis=1)

@@ -11,24 +11,24 @@ import numpy as np
 
 from regteach.design import Array, Data, Design, Missing, make_design
 from regteach.design.arguments import nonnegative, positive
-from regteach.design.scaling import center_and_scale
+from regteach.design.scaling import Scaling, center_and_scale
 from regteach.estimators.linear.qr import factor
 from regteach.estimators.shrinkage.ridge import RidgePath
 from regteach.estimators.shrinkage.spectrum import decompose
 from regteach.estimators.sparse.compression import compress
-from regteach.estimators.sparse.homotopy import follow_path
+from regteach.estimators.sparse.homotopy import follow_path, solve_at
 from regteach.estimators.sparse.path import LassoPath
 from regteach.estimators.sparse.result import LassoFit
 
 Pilot: TypeAlias = Literal["ols"] | float
 
 
-def _solve(design: Design, lam_min: float, gamma: float, pilot: Pilot) -> LassoPath:
+def _stretched(design: Design, gamma: float, pilot: Pilot) -> tuple[Array, Array, Array, Scaling]:
     Z, y, scaling = center_and_scale(design)
     Z, y = compress(Z, y)
     stretch = np.abs(_pilot(design, Z, y, pilot)) ** positive(gamma, "gamma")
     Z *= stretch
-    return LassoPath(design, scaling, follow_path(Z, y, lam_min), True, stretch)
+    return Z, y, stretch, scaling
 
 
 def adaptive_lasso(
@@ -56,7 +56,9 @@ def adaptive_lasso(
     """
     lam = nonnegative(lam, "lam")
     design = make_design(X, y, intercept=intercept, missing=missing)
-    return _solve(design, lam, gamma, pilot).at(lam)
+    Z, y, stretch, scaling = _stretched(design, gamma, pilot)
+    theta = stretch * solve_at(Z, y, lam)
+    return LassoFit(design, scaling.original(theta), theta, lam, True, stretch)
 
 
 def adaptive_lasso_path(
@@ -75,7 +77,9 @@ def adaptive_lasso_path(
     >>> adaptive_lasso_path([[0, 1], [1, 0], [2, 0], [3, 1]], [1, 3, 4, 8]).knots.round(2)
     array([48.4,  2. ,  0. ])
     """
-    return _solve(make_design(X, y, intercept=intercept, missing=missing), 0.0, gamma, pilot)
+    design = make_design(X, y, intercept=intercept, missing=missing)
+    Z, y, stretch, scaling = _stretched(design, gamma, pilot)
+    return LassoPath(design, scaling, follow_path(Z, y), True, stretch)
 
 
 def _pilot(design: Design, Z: Array, y: Array, pilot: Pilot) -> Array:
@@ -91,4 +95,4 @@ def _pilot(design: Design, Z: Array, y: Array, pilot: Pilot) -> Array:
             f"Least squares fits these {design.n} cases exactly, so it cannot be the pilot. "
             "Pass a ridge penalty instead, such as pilot=10."
         )
-    return np.nan_to_num(qr.spread(qr.solve(qr.Qty)))
+    return qr.spread(qr.solve(qr.Qty), 0.0)

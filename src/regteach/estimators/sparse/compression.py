@@ -11,10 +11,10 @@ def compress(Z: Array, y: Array) -> tuple[Array, Array]:
     """The triangle T with T'T = [Z y]'[Z y], split again into columns and a response.
 
     Cholesky's is the quick way to it but squares the condition number, so it is kept only if the
-    columns prove far from dependent. Data with few rows are returned as they are.
+    columns prove far from dependent. Data with few rows or entries are returned as they are.
     """
     n, p = Z.shape
-    if n <= 2 * p or p == 0:
+    if n <= 2 * p or Z.size <= 2000:
         return Z, y
     gram = np.empty((p + 1, p + 1), order="F")
     gram[:p, :p], gram[:p, p], gram[p, p] = Z.T @ Z, y @ Z, y @ y

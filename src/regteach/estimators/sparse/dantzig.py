@@ -14,7 +14,7 @@ from regteach.design.arguments import nonnegative
 from regteach.design.scaling import center_and_scale
 from regteach.display import Summary, number
 from regteach.estimators.sparse.compression import compress
-from regteach.estimators.sparse.homotopy import follow_path
+from regteach.estimators.sparse.homotopy import solve_at
 from regteach.estimators.sparse.least_l1 import Solution, least_l1, unit_columns
 from regteach.estimators.sparse.result import SparseFit
 
@@ -22,7 +22,7 @@ from regteach.estimators.sparse.result import SparseFit
 def _solve(Z: Array, y: Array, delta: float) -> Solution:
     """The selector on bare arrays. Z is overwritten."""
     Z, y = compress(Z, y)
-    lasso = follow_path(Z, y, 2 * delta).at(2 * delta)
+    lasso = solve_at(Z, y, 2 * delta)
     start = np.flatnonzero(lasso)
     if delta == 0 or not len(start):  # the same answer: least squares of least norm, or zero
         return Solution(lasso, float(np.abs(lasso).sum()))

@@ -10,6 +10,7 @@ A knot is where another |z_j'r| reaches mu, or an active b_j reaches zero.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,8 +26,8 @@ TIE = 1e-11  # events this close together, relative to mu, happen at one knot
 Event = tuple[float, NDArray[np.intp], Array]  # mu, the active columns, their coefficients
 
 
-def follow_path(Z: Array, y: Array, lam_min: float = 0.0) -> "Knots":
-    """Solve min ||y - Zb||^2 + lam ||b||_1 for every lam down to `lam_min`."""
+def events(Z: Array, y: Array, lam_min: float) -> tuple[list[Event], Array]:
+    """Each knot down to `lam_min` and the solution there, and the lengths of Z's columns."""
     if min(Z.shape) > MOST_ACTIVE and lam_min == 0:
         raise ValueError(f"With n and p both over {MOST_ACTIVE:,}, the path must stop above lam 0.")
     Z, y = compress(Z, y)
@@ -39,7 +40,7 @@ def follow_path(Z: Array, y: Array, lam_min: float = 0.0) -> "Knots":
         mu_enter, entering, sign = waiting.first_to_enter(active.eu, mu, max(mu - fall, end))
         if mu_enter <= end and mu - fall <= end + TIE * mu:
             active.land(mu - end, d)
-            return Knots.through([*visited, (end, *active.coefficients())], waiting.lengths)
+            return [*visited, (end, *active.coefficients())], waiting.lengths
         if mu - fall > mu_enter:
             active.land(fall, d)
             mu -= fall
@@ -51,6 +52,26 @@ def follow_path(Z: Array, y: Array, lam_min: float = 0.0) -> "Knots":
             waiting.exclude(entering, added=active.add(entering, sign))
         visited.append((mu, *active.coefficients()))
     raise ArithmeticError('The lasso path is circling among tied columns; try method="descent".')
+
+
+def follow_path(Z: Array, y: Array, lam_min: float = 0.0) -> "Knots":
+    """Solve min ||y - Zb||^2 + lam ||b||_1 for every lam down to `lam_min`."""
+    return Knots.through(*events(Z, y, lam_min))
+
+
+def solve_at(Z: Array, y: Array, lam: float) -> Array:
+    """The solution at one penalty: the end of the path that stops there."""
+    (*_, (_, columns, values)), lengths = events(Z, y, lam)
+    b = np.zeros(len(lengths))
+    b[columns] = _without_rounding(values, lengths[columns])
+    return b
+
+
+def _without_rounding(B: Array, lengths: Array) -> Array:
+    """Set to zero each coefficient whose effect is rounding error beside the largest."""
+    effects = np.abs(B) * lengths
+    B[effects <= 1e-13 * effects.max(axis=-1, keepdims=True, initial=0)] = 0.0
+    return B
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,14 +87,14 @@ class Knots:
     def through(cls, visited: list[Event], lengths: Array) -> "Knots":
         """Assemble the events, with one row for each knot and rounding error set to zero."""
         mus, members, values = zip(*visited, strict=True)
-        columns, places = np.unique(np.concatenate(members), return_inverse=True)
+        each = np.concatenate(members)
+        (columns,) = np.bincount(each).nonzero()
+        rows = np.arange(len(mus)).repeat(list(map(len, members)))
         B = np.zeros((len(mus), len(columns)))
-        B[np.repeat(np.arange(len(mus)), list(map(len, members))), places] = np.concatenate(values)
-        effects = np.abs(B) * lengths[columns]
-        B[effects <= 1e-13 * effects.max(axis=1, keepdims=True, initial=0)] = 0.0
-        lam = 2 * np.array(mus)
-        last_of_tie = np.append(lam[1:] < lam[:-1] * (1 - TIE), True)
-        return cls(lam[last_of_tie], B[last_of_tie], columns, len(lengths))
+        B[rows, columns.searchsorted(each)] = np.concatenate(values)
+        last_of_tie = [k for k, (a, b) in enumerate(pairwise([*mus, -1])) if b < a * (1 - TIE)]
+        B = _without_rounding(B.take(last_of_tie, axis=0), lengths[columns])
+        return cls(np.array([2 * mus[k] for k in last_of_tie]), B, columns, len(lengths))
 
     def between(self, lams: Array) -> Array:
         """The rows of B at any penalties: the path is straight between knots."""

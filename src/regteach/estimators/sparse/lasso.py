@@ -13,7 +13,7 @@ from regteach.design.arguments import nonnegative
 from regteach.design.scaling import center_and_scale
 from regteach.estimators.sparse.compression import compress
 from regteach.estimators.sparse.forms import only_one
-from regteach.estimators.sparse.homotopy import follow_path
+from regteach.estimators.sparse.homotopy import follow_path, solve_at
 from regteach.estimators.sparse.path import LassoPath
 from regteach.estimators.sparse.result import LassoFit
 
@@ -65,7 +65,7 @@ def lasso(
     if form != "lam":
         return LassoPath(design, scaling, follow_path(Z, y), standardize, None).at(t=t, rss=rss)
     if method == "path":
-        theta = follow_path(Z, y, value).at(value)
+        theta = solve_at(Z, y, value)
     else:
         from regteach.estimators.sparse.descent import coordinate_descent  # numba is slow to import
 

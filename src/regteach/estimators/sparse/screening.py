@@ -31,7 +31,7 @@ class Candidates:
 
     def __init__(self, Z: Array, y: Array) -> None:
         self.Z, self.lengths = Z, np.sqrt(np.einsum("ij,ij->j", Z, Z))
-        self.rounding = 1e-14 * np.linalg.norm(y) * self.lengths
+        self.rounding = 1e-14 * blas.dnrm2(y) * self.lengths
         self.noise = self.rounding.copy()
         self.redundant: list[int] = []
         self.watched, self.Z_watched = np.arange(0), Z[:, :0]

@@ -1,6 +1,7 @@
 """A regression tree, grown greedily: always make the split that lowers the RSS most."""
 
 import heapq
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,8 +49,8 @@ def grow(X: Array, y: Array, leaves: int, min_leaf: int) -> tuple[list[Split], A
     add_leaf(Xt.argsort(axis=1))  # the only sort: splitting keeps each row in order
     while candidates and len(splits) + 1 < leaves:
         loss, node, j, k, order = heapq.heappop(candidates)
-        cut = between(Xt[j, order[j, k - 1]], Xt[j, order[j, k]])
-        splits.append(Split(node, j, float(cut), -loss))
+        low, high = Xt[j].take(order[j, k - 1 : k + 1]).tolist()
+        splits.append(Split(node, j, between(low, high), -loss))
         goes_left[order[j, :k]], goes_left[order[j, k:]] = True, False
         left = goes_left.take(order).ravel()
         add_leaf(order.compress(left).reshape(len(Xt), -1))
@@ -57,10 +58,10 @@ def grow(X: Array, y: Array, leaves: int, min_leaf: int) -> tuple[list[Split], A
     return splits, np.array(means), np.array(sizes)
 
 
-def between(low: Array, high: Array) -> Array:
+def between(low: Any, high: Any) -> Any:
     """The midpoint, or `low` where the two are so close that the midpoint rounds to `high`."""
     middle = low / 2 + high / 2
-    return np.where(middle < high, middle, low)
+    return middle * (middle < high) + low * (middle >= high)
 
 
 def regression_tree(

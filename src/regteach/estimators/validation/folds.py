@@ -98,6 +98,6 @@ def _checked(pair: Any, n: int) -> Fold:
         )
     if any(part.min() < 0 or part.max() >= n for part in parts):
         raise ValueError(f"A fold names a row outside 0 to {n - 1}; the data has {n} cases.")
-    if np.isin(parts[1], parts[0]).any():
+    if np.bincount(parts[0].astype(np.intp), minlength=n)[parts[1]].any():
         raise ValueError("A fold tests on a case that it also trains on.")
     return Fold(*parts)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regteach.estimators.sparse.homotopy import follow_path
+from regteach.estimators.sparse.homotopy import solve_at
 from regteach.explore.controls import choice, slider
 from regteach.explore.engine import Explorer
 from regteach.explore.picture import panels, styled
@@ -20,9 +20,7 @@ def recover_a_signal() -> Explorer:
     heights = rng.choice([-1, 1], p) * rng.uniform(0.5, 1.5, p)
     truths = {k: np.where(order < k, heights, 0) for k in (5, 10, 20, 40)}
     solved = {
-        "L1 norm": {
-            k: [follow_path(X[:n], X[:n] @ b).at(0) for n in sizes] for k, b in truths.items()
-        },
+        "L1 norm": {k: [solve_at(X[:n], X[:n] @ b, 0) for n in sizes] for k, b in truths.items()},
         "L2 norm": {
             k: [X[:n].T @ np.linalg.solve(X[:n] @ X[:n].T, X[:n] @ b) for n in sizes]
             for k, b in truths.items()
