@@ -22,12 +22,23 @@ def labelled_product(X, b):
     )
 
 
+def classifying(X, B, labels):
+    """What any linear classifier does, if it is to refuse NaN and give each case its label."""
+    (_, multiply), codes = product(X, B), np.arange(len(X)) % len(labels)
+    return "checking X, multiplying it and looking up labels", lambda: (
+        multiply(),
+        labels.take(codes),
+    )
+
+
 def householder(X, y):
     """What any fit by QR does. The normal equations are quicker, but keep half the digits."""
+    X, y = np.asarray(X), np.asarray(y)
     columns = np.asfortranarray(np.column_stack([np.ones(len(y)), X, y]))
 
     def factor():
         with one_thread(columns.size):
+            np.vdot(X, X), np.vdot(y, y)
             return lapack.dgeqrt(min(16, columns.shape[1]), columns)
 
-    return "LAPACK's QR", factor
+    return "checking the data, and LAPACK's QR", factor

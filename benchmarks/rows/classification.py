@@ -29,7 +29,7 @@ def same_labels(ours, theirs):
 
 def prediction(name, fit, peer, new):
     work, peers = f"{name} predict, {len(new):,} cases", {"scikit-learn": lambda: peer.predict(new)}
-    floor = floors.product(new, peer.coef_.T) if hasattr(peer, "coef_") else None
+    floor = floors.classifying(new, peer.coef_.T, peer.classes_) if hasattr(peer, "coef_") else None
     return Race(work, lambda: fit.predict(new), peers, same_labels, floor=floor)
 
 

@@ -60,11 +60,14 @@ def _radial(A: Array, B: Array, gamma: float) -> Array:
     a, b = A - origin, B - origin
     left = gamma * np.column_stack([2 * a, -np.vecdot(a, a), -np.ones(len(a))])
     right = np.column_stack([b, np.ones(len(b)), np.vecdot(b, b)]).T.copy()
-    K, step = np.empty((len(a), len(b))), max(2**16 // len(b), len(right))
-    for i in range(0, len(a), step):  # each block stays in the cache for all three passes
-        rows = np.matmul(left[i : i + step], right, out=K[i : i + step])
-        rows[rows > 0] = 0  # rounding must not make a square negative
-        np.exp(rows, out=rows)
+    K, step = np.empty((len(a), len(b))), max(2**17 // len(b), len(right))
+    for i in range(0, len(a), step):  # each block stays in the cache for all its passes
+        rows, j = slice(i, i + step), i if B is A else 0  # what lies left of j is already mirrored
+        block = left[rows] @ right[:, j:]
+        block[block > 0] = 0  # rounding must not make a square negative
+        K[rows, j:] = np.exp(block, out=block)
+        if B is A:
+            K[i + step :, rows] = block[:, step:].T
     if B is A:
         np.fill_diagonal(K, 1)
     return K

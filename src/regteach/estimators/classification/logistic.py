@@ -84,13 +84,13 @@ def logistic(
             ConvergenceWarning,
             stacklevel=2,
         )
-    B = np.vstack([np.zeros(back.shape[1]), theta @ back])
+    B = np.concatenate([np.zeros((1, back.shape[1])), theta @ back])
     return LogisticFit(design, B, lam, steps, converged, back)
 
 
 def _basis(design: Design) -> tuple[Array, Array, Array]:
     """Q from X = QR, the matrix with b = theta @ back (NaN if aliased), and no penalty."""
-    qr = factor(design.X, design.y)
+    qr = factor(design.X, design.y, rough=design.n > 1000)  # Q need be only nearly orthogonal
     if not qr.rank:
         raise ValueError("Every column of X is zero.")
     back = np.full((qr.rank, len(qr.kept)), np.nan)

@@ -11,8 +11,8 @@ from regteach.design import Array
 from regteach.design.arguments import fraction
 from regteach.display import Summary, number
 from regteach.errors import listing
-from regteach.estimators.classification.newton import complement, fitted, information
-from regteach.estimators.classification.rule import LogOddsRule, indicators
+from regteach.estimators.classification.newton import complement, deviance, information
+from regteach.estimators.classification.rule import LogOddsRule, indicators, softmax
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,12 +25,8 @@ class LogisticFit(LogOddsRule):
     _back: Array
 
     @cached_property
-    def _fitted(self) -> tuple[Array, float]:
-        return fitted(self.scores_at(self.design.X), indicators(self.design))
-
-    @property
     def deviance(self) -> float:
-        return self._fitted[1]
+        return deviance(self.scores_at(self.design.X), indicators(self.design))
 
     @property
     def aic(self) -> float:
@@ -42,7 +38,7 @@ class LogisticFit(LogOddsRule):
         """From the inverse of the information at the estimate."""
         self._require_no_penalty()
         X, back, r = self.design.X, self._back, len(self._back)
-        Q, P = X @ np.nan_to_num(back).T, self._fitted[0]
+        Q, P = X @ np.nan_to_num(back).T, softmax(self.scores_at(X))
         cov = np.linalg.inv(information(Q, P, complement(P)))
         blocks = [cov[j : j + r, j : j + r] for j in range(0, len(cov), r)]
         return np.sqrt([(back * (block @ back)).sum(axis=0) for block in blocks])

@@ -13,6 +13,8 @@ from contextlib import suppress
 from itertools import combinations_with_replacement
 
 import numpy as np
+from scipy.linalg import lapack
+from scipy.special import log_softmax
 
 from regteach.design import Array
 from regteach.design.model import row_blocks
@@ -31,33 +33,41 @@ def reweight(Q: Array, Y: Array, penalty: Array, most: int) -> tuple[Array, int,
 
     Return theta, of shape (K - 1, columns of Q), the number of steps, and whether they converged.
     """
+
+    def uphill(theta: Array, eta: Array) -> tuple[Array, Array, Array]:
+        """The gradient of minus half of that, and the probabilities with their complements."""
+        P = softmax(eta)
+        residuals = np.where(Y[1:], rest := complement(P), -P[1:])  # y - p, without cancellation
+        return residuals.dot(Q).ravel() - penalty.dot(theta.ravel()), P, rest
+
+    def loss(theta: Array, eta: Array) -> float:
+        return deviance(eta, Y) + float(theta.ravel() @ penalty @ theta.ravel())
+
     theta, eta, change = _start(Q, Y, penalty), np.zeros(Y.shape), np.zeros(Y.shape)
-    eta[1:], unpenalised = theta @ Q.T, not penalty.any()
-    P, loss = fitted(eta, Y)
-    loss += float(theta.ravel() @ penalty @ theta.ravel())
+    eta[1:] = theta.dot(Q.T)
+    gradient, P, rest = uphill(theta, eta)
     for steps in progress(range(1, most + 1), most, "Reweighting"):
-        rest = complement(P)
-        residuals = np.where(Y[1:], rest, -P[1:])  # y - p, without cancellation
-        gradient = (residuals @ Q).ravel() - penalty @ theta.ravel()
-        try:
-            solved = np.linalg.solve(information(Q, P, rest) + penalty, gradient)
-        except np.linalg.LinAlgError:
+        *_, step, singular = lapack.dgesv(information(Q, P, rest) + penalty, gradient)
+        if singular:
             break
-        step: Array = solved.reshape(theta.shape).astype(float)
-        np.matmul(step, Q.T, out=change[1:])
-        if (np.abs(change[1:]) <= 1e-6 * (1 + np.abs(eta[1:]))).all():  # the next is its square
+        step = step.reshape(theta.shape)
+        size = np.abs(step.dot(Q.T, out=change[1:]))
+        if (size <= 1e-6 * (1 + np.abs(eta[1:]))).all():  # the next is its square
             return theta + step, steps, True
-        if unpenalised and steps >= min(most, WARY_AFTER):
+        if steps >= min(most, WARY_AFTER) and not penalty.any():
             _refuse_separation(theta, eta, Y)
             _refuse_separation(step, change, Y)
+        slope, longest = gradient.dot(step.ravel()), size.max()
         for _ in range(50):  # far from the maximum, a full step can overshoot
-            trial, moved = theta + step, eta + change
-            P, lower = fitted(moved, Y)
-            lower += float(trial.ravel() @ penalty @ trial.ravel())
-            if lower <= loss + 1e-10 * (1 + loss):
+            trial = theta + step, eta + change
+            gradient, P, rest = uphill(*trial)
+            # Along a step the curvature changes by a factor of at most exp(2 longest). So if the
+            # slope has not turned against the step by this much, the loss has surely fallen.
+            surely = gradient.dot(step.ravel()) >= -slope / (2 + 2 * longest)
+            if surely or loss(*trial) <= (1 + 1e-10) * loss(theta, eta) + 1e-10:
                 break
-            step, change = step / 2, change / 2
-        theta, eta, loss = trial, moved, lower
+            step, change, slope = step / 2, change / 2, slope / 2
+        theta, eta = trial
     return theta, steps, False
 
 
@@ -73,10 +83,9 @@ def _start(Q: Array, Y: Array, penalty: Array) -> Array:
     return np.zeros((len(Y) - 1, Q.shape[1]))
 
 
-def fitted(eta: Array, Y: Array) -> tuple[Array, float]:
-    """The probabilities for these log odds, and the deviance: minus twice the log likelihood."""
-    P, log_P = softmax(eta)
-    return P, -2 * float(np.vdot(Y, log_P))
+def deviance(eta: Array, Y: Array) -> float:
+    """Minus twice the log likelihood of these log odds."""
+    return -2 * float(np.vdot(Y, log_softmax(eta, axis=0)))
 
 
 def information(Q: Array, P: Array, rest: Array) -> Array:
@@ -87,7 +96,7 @@ def information(Q: Array, P: Array, rest: Array) -> Array:
         root = np.sqrt(P[k + 1] * (rest[k] if k == m else P[m + 1]))
         for rows in row_blocks(*Q.shape):
             weighted = Q[rows].T * root[rows]
-            H[k, :, m] += weighted @ weighted.T
+            H[k, :, m] += weighted.dot(weighted.T)
         if k != m:
             H[k, :, m] = H[m, :, k] = -H[k, :, m]
     return H.reshape(others * r, others * r)

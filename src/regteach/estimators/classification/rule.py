@@ -42,14 +42,11 @@ def indicators(design: Design) -> Array:
     return (design.y == np.arange(design.y.max() + 1)[:, None]).astype(float)
 
 
-def softmax(scores: Array) -> tuple[Array, Array]:
-    """exp(scores), scaled so that each column sums to 1, and its logarithm."""
-    log_P = scores - scores.max(axis=0)  # the shift prevents overflow
-    P = np.exp(log_P)
-    total = P.sum(axis=0)
-    P /= total
-    log_P -= np.log(total)
-    return P, log_P
+def softmax(scores: Array) -> Array:
+    """exp(scores), scaled so that each column sums to 1. The first row of scores is zero."""
+    P = np.exp(scores if scores.max() < 500 else scores - scores.max(axis=0))  # never overflows
+    P /= P.sum(axis=0)
+    return P
 
 
 def highest(scores: Array) -> np.ndarray:
@@ -82,7 +79,7 @@ class Rule(Result):
         """The label of each new case. A tie goes to the earlier class."""
         X, index = self.design.encode(new, ones=not self.is_linear)
         labels = self.classes.take(highest(self.scores_at(X)))
-        return pd.Series(labels, index, name=self.design.response)
+        return pd.Series(labels, index, name=self.design.response, copy=False)
 
     @property
     def fitted(self) -> pd.Series:
@@ -132,7 +129,7 @@ class LogOddsRule(Rule):
     def probabilities(self, new: Data = None) -> pd.DataFrame:
         """A row for each new case and a column for each class."""
         X, index = self.design.encode(new)
-        return pd.DataFrame(softmax(self.scores_at(X))[0].T, index, self.classes, copy=False)
+        return pd.DataFrame(softmax(self.scores_at(X)).T, index, self.classes, copy=False)
 
     def by_class(self, values: Array, name: str) -> pd.Series | pd.DataFrame:
         """Label an array shaped like ``B[1:]``."""

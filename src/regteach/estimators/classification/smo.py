@@ -72,11 +72,12 @@ def solve_dual(
             a, r = start, y - K @ start
         if done >= PATIENCE and done % 3 == 0:
             _move_together(K, a, r, np.minimum(cost * y, 0), np.maximum(cost * y, 0))
-    return a, *(found if converged else objectives(a, r, y, cost)), bool(converged)
+    b, primal, dual = found if converged else objectives(a, r, y, cost)
+    return a, b, primal, dual, bool(converged)
 
 
 def _one_round(K: Array, a: Array, r: Array, y: Array, cost: float, tol: float) -> tuple[Any, ...]:
-    """Take about `ROUND` steps. Return `objectives`, whether they met, and whether rounding stops it.
+    """Take about `ROUND` steps. Return `objectives`, if they have met, and if rounding stops it.
 
     Each stretch moves only the cases that are furthest from optimal, which makes its steps cheap.
     """
@@ -89,18 +90,20 @@ def _one_round(K: Array, a: Array, r: Array, y: Array, cost: float, tol: float) 
         converged = primal - dual <= tol * primal or top - bottom <= min(rounding, tol)
         if converged or top - bottom <= rounding or steps >= ROUND:
             return found, converged, top - bottom <= rounding
-        active = _keenest(np.where(rises, r - bottom, -1), np.where(falls, top - r, -1))
-        moved = a[active]
         aim = (top - bottom) / max(3, 1e7 / len(y) ** 2)  # with few cases, steps are cheap
+        if len(y) > KEENEST:
+            active = _keenest(np.where(rises, r - bottom, -1), np.where(falls, top - r, -1))
+        else:  # all move, and once the size of the objective is known, far enough to close the gap
+            active = np.arange(len(y), dtype=np.uint32)
+            aim = max(tol * dual / (cost * len(y)), rounding) if steps else aim
+        moved = a[active]
         steps += 1 + move_pairs(K, active, moved, r[active], y[active], cost, aim)
         _subtract_rows(r, K, active, moved - a[active])
         a[active] = moved
 
 
 def _keenest(*wishes: Array) -> Any:
-    """The cases that most wish to rise, and to fall. A negative wish is none. If few, all."""
-    if len(wishes[0]) <= KEENEST:
-        return np.arange(len(wishes[0]), dtype=np.uint32)
+    """The cases that most wish to rise, and to fall. A negative wish is none."""
     chosen = np.zeros(len(wishes[0]), bool)
     for wish in wishes:
         first = np.argpartition(-wish, KEENEST - 1)[:KEENEST]
@@ -114,9 +117,8 @@ def objectives(a: Array, r: Array, y: Array, cost: float) -> tuple[float, float,
     Case i has hinge loss max(0, y_i (r_i - b)). The sum's slope in b is the number of residuals
     below b less the number of positive cases, so the best b is a quantile of the residuals.
     """
-    k = np.count_nonzero(y > 0)
-    ordered = np.partition(r, k)
-    b, half = float(ordered[:k].max() + ordered[k]) / 2, float(a.dot(y - r)) / 2
+    k, ordered = np.count_nonzero(y > 0), np.sort(r)
+    b, half = (ordered.item(k - 1) + ordered.item(k)) / 2, float(a.dot(y - r)) / 2
     return b, half + cost * float(np.maximum(y * (r - b), 0).sum()), float(a.dot(y)) - half
 
 

@@ -60,13 +60,17 @@ class QR(NamedTuple):
         return self.reduce(X) @ self.R_inverse
 
 
-def factor(X: Array, y: Array, weights: Array | None = None) -> QR:
-    """Factor X, leaving out each column that is a combination of earlier ones."""
+def factor(X: Array, y: Array, weights: Array | None = None, rough: bool = False) -> QR:
+    """Factor X, leaving out each column that is a combination of earlier ones.
+
+    A `rough` factorisation, by `rough_triangle`, takes no weights.
+    """
     n, p = X.shape
     limit = 1 / (EPS * (32 * min(n, p) ** 0.5 + n**0.5))
     kept = np.ones(p, bool) if p <= n else _spanning_columns(X, weights)
     with one_thread(X.size):
-        T = triangle(X if p <= n else X[:, kept], y, weights)
+        columns = X if p <= n else X[:, kept]
+        T = rough_triangle(columns, y) if rough else triangle(columns, y, weights)
         while True:
             R = T[:-1, :-1]
             inverse = _invert(R)
@@ -96,6 +100,22 @@ def triangle(X: Array, y: Array, weights: Array | None) -> Array:
             block *= np.sqrt(weights[rows, None])
         T = _absorb(T, block)
     return T
+
+
+def rough_triangle(X: Array, y: Array) -> Array:
+    """The triangle of [X y] to ten digits or so, by Cholesky's factorisation of its cross-products.
+
+    That is quicker but squares the condition number, so it is kept only if the columns prove far
+    from dependent.
+    """
+    p = X.shape[1]
+    gram = np.empty((p + 1, p + 1), order="F")
+    with np.errstate(all="ignore"):  # extreme units fail the test below
+        gram[:p, :p], gram[:p, p], gram[p, p] = X.T @ X, y @ X, y @ y
+        T, failed = lapack.dpotrf(gram)
+        lengths = np.sqrt(gram.diagonal())
+        sound = not failed and lengths.min() > 1e-140 and lapack.dtrcon(T / lengths)[0] >= 1e-3
+    return T if sound else triangle(X, y, None)
 
 
 def _absorb(T: Array, rows: Array) -> Array:

@@ -44,4 +44,4 @@ def whitener(design: Design, spare: int) -> Array:
 
 def unused_rows(W: Array) -> np.ndarray:
     """True for each row of zeros: a predictor that takes no part."""
-    return ~W.any(axis=1)
+    return np.logical_not(W.any(axis=1))
