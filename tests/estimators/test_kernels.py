@@ -21,6 +21,11 @@ def test_kernels_match_scikit_learn(ours, theirs):
         assert_matches(got, expected, 1e-13)
 
 
+def test_a_large_radial_kernel_is_whole_though_only_half_is_computed():
+    A = np.random.default_rng(2).normal(size=(701, 3))
+    assert_matches(kernel_matrix(A), np.exp(-cdist(A, A, "sqeuclidean")), 1e-13)
+
+
 def test_the_radial_kernel_keeps_its_digits_far_from_the_origin():
     A = np.random.default_rng(1).normal(size=(40, 3)) + 1e9
     K = kernel_matrix(A)

@@ -70,13 +70,15 @@ def test_a_far_case_on_its_own_side_is_not_separation():
     assert_matches(rt.logistic(np.r_[X, [[1e6 * fit.coef.x1]]], np.r_[y, 1]).coef, fit.coef, 1e-7)
 
 
-def test_aliased_columns_and_odd_units():
-    X, y = draw(100, 2, 2)
-    fit, odd = rt.logistic(X, y), rt.logistic(np.c_[X * [1e-9, 1e9], X[:, 0]], y)
-    assert_matches(odd.coef * [1, 1e-9, 1e9, 1], [*fit.coef, np.nan])
+@pytest.mark.parametrize("n, unit", [(100, 1e9), (1500, 1e9), (1500, 1e-160), (1500, 1e160)])
+def test_aliased_columns_and_odd_units(n, unit):
+    X, y = draw(n, 2, 2, signal=0.3)
+    fit, odd = rt.logistic(X, y), rt.logistic(np.c_[X * [1e-9, unit], X[:, 0]], y)
+    assert_matches(odd.coef * [1, 1e-9, unit, 1], [*fit.coef, np.nan])
+    assert_matches(rt.logistic(X * unit, y).coef * [1, unit, unit], fit.coef)
     assert_matches(odd.p_values, [*fit.p_values, np.nan])
     assert "NaN: x3" in repr(odd)
-    assert_matches(rt.logistic(np.c_[np.ones(100), X], y, intercept=False).coef, fit.coef)
+    assert_matches(rt.logistic(np.c_[np.ones(n), X], y, intercept=False).coef, fit.coef)
 
 
 def test_says_when_it_has_not_converged():

@@ -1,8 +1,10 @@
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from scipy import signal
+from scipy import optimize, signal
 
 import regteach as rt
 from regteach.errors import ConvergenceWarning
@@ -66,6 +68,32 @@ def test_a_dropped_case_leaves_a_gap(labels):
     assert_matches(fit.table(), dense(fit.rho).table())
     assert_matches(rt.gls("level ~ year", lake, ar1(98, fit.rho), missing="drop").b, fit.b)
     assert fit.loglik > max(dense(fit.rho - 1e-3).loglik, dense(fit.rho + 1e-3).loglik)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_rho_is_the_peak_of_the_restricted_likelihood_even_where_that_is_flat(seed):
+    x, noise = np.random.default_rng(seed).normal(size=(2, 25))
+    X, y = np.c_[np.ones(25), x], signal.lfilter([1], [1, -0.7], noise)
+
+    def deviance(rho):
+        inverse = np.linalg.inv(ar1(25, rho))
+        e = y - X @ np.linalg.solve(information := X.T @ inverse @ X, X.T @ inverse @ y)
+        dets = np.linalg.slogdet(information)[1] - np.linalg.slogdet(inverse)[1]
+        return 23 * np.log(e @ inverse @ e) + dets
+
+    peak = optimize.minimize_scalar(deviance, bounds=(-0.99, 0.99999), options={"xatol": 1e-9}).x
+    with warnings.catch_warnings(action="ignore" if peak > 0.999 else "error"):
+        assert rt.gls_ar1(x, y).rho == pytest.approx(peak, abs=2e-6 if peak < 0.999 else 1e-3)
+
+
+def test_bare_standard_errors_are_the_labelled_ones_and_not_the_fits_own_memory():
+    X, y = random_data()
+    X = np.c_[X, X[:, 0]]
+    for fit in (rt.ols(X, y), rt.sandwich(rt.ols(X[:, 1:], y)), rt.m_estimate(X[:, 1:], y)):
+        before = fit.se
+        assert_matches(fit.b_se, before)
+        fit.b_se[:] = 0
+        assert_matches(fit.se, before)
 
 
 def test_a_long_series_needs_no_matrix():

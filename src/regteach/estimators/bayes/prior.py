@@ -83,17 +83,20 @@ def labeled(law: Conjugate, names: pd.Index) -> NormalInverseGamma:
 
 
 def _by_name(value: Data, names: pd.Index, what: str, most_axes: int) -> Array:
-    advice = f"The model's coefficients are {listing(names, 12)}."
+    def mismatch(fault: str) -> ValueError:
+        known = listing(names, 12)
+        return ValueError(f"The prior's {what} has {fault}. The model's coefficients are {known}.")
+
     if isinstance(value, dict):
         value = pd.Series(value)
     if isinstance(value, pd.Series | pd.DataFrame):
         if any(sorted(map(str, axis)) != sorted(names) for axis in value.axes):
-            raise ValueError(f"The prior's {what} has other names than the model. {advice}")
+            raise mismatch("other names than the model")
         for axis in range(value.ndim):
             value = value.set_axis(value.axes[axis].map(str), axis=axis).reindex(names, axis=axis)
     array = np.asarray(value)
     if array.dtype.kind not in "fiu" or not np.isfinite(array).all():
         raise ValueError(f"The prior's {what} must hold finite numbers.")
     if array.ndim > most_axes or any(length != len(names) for length in array.shape):
-        raise ValueError(f"The prior's {what} has shape {array.shape}. {advice}")
+        raise mismatch(f"shape {array.shape}")
     return array.astype(float)

@@ -41,7 +41,9 @@ class LogisticFit(LogOddsRule):
         Q, P = X @ np.nan_to_num(back).T, softmax(self.scores_at(X))
         cov = np.linalg.inv(information(Q, P, complement(P)))
         blocks = [cov[j : j + r, j : j + r] for j in range(0, len(cov), r)]
-        return np.sqrt([(back * (block @ back)).sum(axis=0) for block in blocks])
+        lengths = np.hypot.reduce(back, initial=0)  # taken out, so that no square overflows
+        unit = back / lengths
+        return lengths * np.sqrt([(unit * (block @ unit)).sum(axis=0) for block in blocks])
 
     @property
     def se(self) -> pd.Series | pd.DataFrame:
