@@ -8,13 +8,13 @@ from regteach.estimators.threads import one_thread
 
 
 def product(X, B):
-    """What any prediction does, if it is to refuse NaN."""
+    """What any prediction does."""
     B = np.asarray(B)
-    return "checking X and multiplying it", lambda: (np.vdot(X, X), X @ B)
+    return "multiplying X", lambda: X @ B
 
 
 def labelled_product(X, b):
-    """The same, returned as a Series, as `predict` promises."""
+    """The same, refusing NaN, and returned as a Series, as `predict` promises."""
     X = np.asarray(X)
     return "checking X, multiplying it and making a Series", lambda: (
         np.vdot(X, X),
@@ -23,12 +23,9 @@ def labelled_product(X, b):
 
 
 def classifying(X, B, labels):
-    """What any linear classifier does, if it is to refuse NaN and give each case its label."""
-    (_, multiply), codes = product(X, B), np.arange(len(X)) % len(labels)
-    return "checking X, multiplying it and looking up labels", lambda: (
-        multiply(),
-        labels.take(codes),
-    )
+    """What any linear classifier does."""
+    codes = np.arange(len(X)) % len(labels)
+    return "multiplying X and looking up labels", lambda: (X @ B, labels.take(codes))
 
 
 def householder(X, y):

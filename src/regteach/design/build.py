@@ -12,9 +12,9 @@ from regteach.design.columns import (
     read_columns,
     read_like,
     read_vector,
-    require_finite,
     select,
 )
+from regteach.design.finite import require_finite
 from regteach.design.model import INTERCEPT, Array, Columns, Data, Design, Missing, with_ones
 
 
@@ -51,7 +51,7 @@ def make_design(
     if missing not in ("raise", "drop"):
         raise ValueError(f'missing must be "raise" or "drop"; got {missing!r}.')
     formula = recipe = classes = kept = relearn = None
-    read_new: Callable[[Data], Columns]
+    read_new: Callable[..., Columns]
     terms: Mapping[str, slice] | None
     if isinstance(X, str):
         from regteach.design.formula import read_formula

@@ -1,6 +1,5 @@
 """Read arrays and frames as numeric columns, and say exactly what is wrong with bad ones."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from regteach.design.finite import require_finite
 from regteach.design.model import Array, Columns, Data, column_names
 from regteach.errors import listing, suggest
 
@@ -81,8 +81,11 @@ def read_classes(data: Data, argument: str) -> tuple[Columns, pd.Index]:
     return Columns(values), pd.Index(classes)
 
 
-def read_like(new: Data, labels: Sequence[Any] | None, p: int) -> Columns:
-    """New cases for a model with p predictors: by name if both have names, else by position."""
+def read_like(new: Data, labels: Sequence[Any] | None, p: int, check: bool = True) -> Columns:
+    """New cases for a model with p predictors: by name if both have names, else by position.
+
+    Only a caller that goes on to `checked_product` may decline the `check` for NaN.
+    """
     if labels is not None and isinstance(new, pd.Series) and set(labels) <= set(new.index):
         new = new.to_frame().T.infer_objects()  # one row of a frame
     if labels is not None and isinstance(new, pd.DataFrame | Mapping):
@@ -96,7 +99,8 @@ def read_like(new: Data, labels: Sequence[Any] | None, p: int) -> Columns:
             f"new has shape {np.shape(new)}, but the model has {p} predictors: "
             "pass one column for each, without the intercept's."
         )
-    require_finite(columns, "new")
+    if check:
+        require_finite(columns, "new")
     return columns
 
 
@@ -127,26 +131,6 @@ def require_unique(labels: pd.Index, argument: str) -> None:
     if not labels.is_unique:
         repeated = listing(map(repr, labels[labels.duplicated()].unique()))
         raise ValueError(f"{argument} has more than one column named {repeated}.")
-
-
-def require_finite(columns: Columns, argument: str, advice: str = "") -> None:
-    """Raise an error that names each column with missing or infinite values, and counts them."""
-    values = columns.values
-    if values.flags.forc and not 10_000 < values.size < 2**20:
-        total = np.vdot(flat := values.ravel("K"), flat)
-    else:  # BLAS would wake its threads, which then spin for longer than they worked
-        total = np.einsum("ij->", values)
-    if math.isfinite(total):
-        return  # a finite sum settles it in one quick pass
-    if (finite := np.isfinite(values)).all():
-        return
-    counts = (~finite).sum(axis=0)
-    if columns.labels is None and len(counts) == 1:
-        where = str(counts[0])
-    else:
-        names: Any = columns.labels or column_names(len(counts))
-        where = listing(f"{counts[j]} in column {names[j]!r}" for j in np.flatnonzero(counts))
-    raise ValueError(f"{argument} has missing (NaN) or infinite values: {where}.{advice}")
 
 
 def stray_text(column: pd.Series) -> pd.Series:

@@ -20,7 +20,8 @@ from formulaic.utils.layered_mapping import LayeredMapping
 from formulaic.utils.stateful_transforms import stateful_eval, stateful_transform
 
 from regteach.design import bases
-from regteach.design.columns import as_frame, require_finite, require_unique, select, stray_text
+from regteach.design.columns import as_frame, require_unique, select, stray_text
+from regteach.design.finite import require_finite
 from regteach.design.model import Array, Columns, Data
 from regteach.errors import listing, suggest
 
@@ -47,7 +48,7 @@ class Recipe:
     def terms(self) -> dict[str, slice]:
         return {str(term): where for term, where in self.spec.term_slices.items() if term.degree}
 
-    def __call__(self, new: Data) -> Columns:
+    def __call__(self, new: Data, check: bool = True) -> Columns:
         """New cases, transformed exactly as the fitted ones were."""
         if isinstance(new, pd.Series):
             is_row = set(self.variables) <= set(new.index)
@@ -58,7 +59,8 @@ class Recipe:
         with _explained("new"):
             matrix = self.spec.get_model_matrix(frame, context=self.context)
         columns = self.columns(matrix, frame.index)
-        require_finite(columns, "new")
+        if check:
+            require_finite(columns, "new")
         return columns
 
     def relearn(self, cases: np.ndarray, train: np.ndarray) -> Array:

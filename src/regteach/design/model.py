@@ -26,6 +26,10 @@ class Columns:
     index: pd.Index | None = None
     terms: Mapping[str, slice] | None = None  # as in `Design`, if some columns belong together
 
+    @property
+    def cases(self) -> pd.Index:
+        return positions(len(self.values)) if self.index is None else self.index
+
 
 @dataclass(eq=False, repr=False)
 class Design:
@@ -48,7 +52,7 @@ class Design:
     y: Array
     intercept: bool
     response: str
-    read_new: Callable[[Data], Columns]
+    read_new: Callable[..., Columns]
     labels: Sequence[Any] | None = None
     cases: pd.Index | None = None
     weights: Array | None = None
@@ -105,7 +109,7 @@ class Design:
             return self.X, self.index
         columns = self.read_new(new)
         rows = with_ones(columns.values, self.intercept) if ones else columns.values
-        return rows, positions(len(rows)) if columns.index is None else columns.index
+        return rows, columns.cases
 
 
 @lru_cache(maxsize=64)  # making an Index of strings costs as much as a small fit

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from regteach.design import Array, Data, Design
+from regteach.design.finite import checked_product
 from regteach.design.model import row_blocks
 from regteach.display import Result, Summary
 from regteach.errors import listing
@@ -80,8 +81,11 @@ class LinearFit(Fit):
         return linear(X, self.b)
 
     def predict(self, new: Data = None) -> pd.Series:
-        X, index = self.design.encode(new, ones=False)  # which saves copying them
-        return pd.Series(self.mean_at(X), index, name=self.design.response, copy=False)
+        if new is None:
+            return super().predict()
+        columns = self.design.read_new(new, check=False)  # no copy, and no column of ones
+        means = checked_product(columns, self.mean_at, self.b[self.design.intercept :])
+        return pd.Series(means, columns.cases, name=self.design.response, copy=False)
 
     @property
     def coef(self) -> pd.Series:

@@ -8,7 +8,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from regteach.design import Array, Data
-from regteach.design.columns import as_frame, read_columns, read_vector, require_finite
+from regteach.design.columns import as_frame, read_columns, read_vector
+from regteach.design.finite import require_finite
 from regteach.design.model import column_names
 from regteach.estimators.fit import Fit
 from regteach.plots.style import BLUE, DATA, GUIDE, ORANGE, SKY, VERMILION, axes, literal

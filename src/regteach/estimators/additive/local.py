@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from regteach.design import Array, Data, Missing, make_design
 from regteach.design.arguments import count, positive
-from regteach.design.columns import read_vector, require_finite
+from regteach.design.columns import read_vector
+from regteach.design.finite import require_finite
 from regteach.display import Summary, number, progress
 from regteach.estimators.fit import Fit
 

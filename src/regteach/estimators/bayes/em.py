@@ -8,7 +8,8 @@ from scipy.linalg import lapack, solve_triangular
 
 from regteach.design import Array, Data
 from regteach.design.arguments import count, positive
-from regteach.design.columns import read_columns, require_finite
+from regteach.design.columns import read_columns
+from regteach.design.finite import require_finite
 from regteach.design.model import Columns, column_names
 from regteach.display import progress
 from regteach.errors import ConvergenceWarning

@@ -1,12 +1,13 @@
 """What every classifier offers. It gives each class a score, and predicts the highest."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from regteach.design import Array, Data, Design, Missing, make_design
+from regteach.design.finite import checked_product
 from regteach.design.scaling import require_predictors
 from regteach.display import Result, plotter
 from regteach.estimators.fit import Fit, linear
@@ -64,8 +65,6 @@ class Rule(Result):
 
     design: Design
 
-    is_linear: ClassVar[bool] = False  # if so, `scores_at` needs no column of ones
-
     def scores_at(self, X: Array) -> Array:
         """A (K, m) array of scores, for m rows laid out like ``design.X``."""
         raise NotImplementedError
@@ -77,9 +76,13 @@ class Rule(Result):
 
     def predict(self, new: Data = None) -> pd.Series:
         """The label of each new case. A tie goes to the earlier class."""
-        X, index = self.design.encode(new, ones=not self.is_linear)
-        labels = self.classes.take(highest(self.scores_at(X)))
+        scores, index = self._scores(new)
+        labels = self.classes.take(highest(scores))
         return pd.Series(labels, index, name=self.design.response, copy=False)
+
+    def _scores(self, new: Data) -> tuple[Array, pd.Index]:
+        X, index = self.design.encode(new)
+        return self.scores_at(X), index
 
     @property
     def fitted(self) -> pd.Series:
@@ -114,12 +117,16 @@ class LogOddsRule(Rule):
 
     B: Array
 
-    is_linear = True
-
     def scores_at(self, X: Array) -> Array:
         scores = np.zeros((len(self.B), len(X)))
         scores[1:] = linear(X, self.B[1:].T).T
         return scores
+
+    def _scores(self, new: Data) -> tuple[Array, pd.Index]:
+        if new is None:
+            return super()._scores(new)
+        columns, slopes = self.design.read_new(new, check=False), self.B[1, self.design.intercept :]
+        return checked_product(columns, self.scores_at, slopes), columns.cases
 
     @property
     def coef(self) -> pd.Series | pd.DataFrame:
@@ -128,8 +135,8 @@ class LogOddsRule(Rule):
 
     def probabilities(self, new: Data = None) -> pd.DataFrame:
         """A row for each new case and a column for each class."""
-        X, index = self.design.encode(new)
-        return pd.DataFrame(softmax(self.scores_at(X)).T, index, self.classes, copy=False)
+        scores, index = self._scores(new)
+        return pd.DataFrame(softmax(scores).T, index, self.classes, copy=False)
 
     def by_class(self, values: Array, name: str) -> pd.Series | pd.DataFrame:
         """Label an array shaped like ``B[1:]``."""

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from scipy.linalg import issymmetric, lapack
 
 from regteach.design import Array, Data, Design, make_design
-from regteach.design.columns import read_columns, require_finite
+from regteach.design.columns import read_columns
+from regteach.design.finite import require_finite
 from regteach.estimators.linear.qr import EPS
 
 LABELLED = pd.Series, pd.DataFrame

@@ -15,6 +15,7 @@ import numpy as np
 from regteach.design import Array, Data, Seed
 from regteach.design.arguments import count, fraction
 from regteach.design.columns import read_columns, read_like, read_matrix
+from regteach.design.finite import checked_product
 from regteach.display import Result, Summary
 
 MOST_ENTRIES = 250_000_000  # of R: 2 GB
@@ -46,7 +47,8 @@ class RandomProjection(Result):
         """New cases projected by the same matrix or, without `new`, the original ones."""
         if new is None:
             return self.projected
-        return read_like(new, self.labels, len(self.R)).values @ self.R
+        columns = read_like(new, self.labels, len(self.R), check=False)
+        return checked_product(columns, lambda X: X @ self.R, self.R[:, 0])
 
     def summary(self) -> Summary:
         (p, k), n = self.R.shape, len(self.projected)

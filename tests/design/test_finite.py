@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+
+import regteach as rt
+
+X = np.random.default_rng(0).normal(size=(4000, 4))
+X[:, 3] = X[:, 0]
+Y = X[:, 0] + np.random.default_rng(1).normal(size=4000)
+
+
+@pytest.mark.parametrize(
+    "width, fitted",
+    [
+        (3, lambda X: rt.ols(X, Y).predict),
+        (4, lambda X: rt.ols(X, Y).predict),  # an aliased column
+        (3, lambda X: rt.lasso(X, Y, 2000).predict),  # coefficients of zero
+        (3, lambda X: rt.logistic(X, Y > 0).probabilities),
+        (3, lambda X: rt.lda(X, np.digitize(Y, [-1, 1])).predict),
+        (3, lambda X: rt.random_projection(X, 2, rng=0).scores),
+    ],
+)
+@pytest.mark.parametrize("rows", [5, 4000])
+def test_a_gap_in_any_column_of_new_cases_is_refused(width, fitted, rows):
+    predict = fitted(X[:, :width])
+    assert len(predict(X[:rows, :width])) == rows
+    for j in range(width):
+        for gap in (np.nan, np.inf, -np.inf):
+            new = X[:rows, :width].copy()
+            new[3, j] = gap
+            with pytest.raises(ValueError, match=f"new has missing.*1 in column 'x{j + 1}'"):
+                predict(new)
+    with pytest.raises(ValueError, match="new has missing"):
+        predict(np.full((rows, width), np.inf) * [1, -1, 1, -1][:width])
