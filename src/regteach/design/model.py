@@ -134,7 +134,8 @@ def with_ones(values: NDArray[Any], intercept: bool, any_order: bool = False) ->
     X = np.empty((n, p + intercept), order="C" if stay else "F")
     if intercept:
         X[:, 0] = 1.0
-    for rows in row_blocks(n, p) if by_row and not stay else [slice(None)]:
+    # Turning rows into columns touches each cache line many times, so the blocks are small.
+    for rows in row_blocks(n, 3 * p) if by_row and not stay else [slice(None)]:
         X[rows, intercept:] = values[rows]
     return X
 

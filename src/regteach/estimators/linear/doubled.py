@@ -26,23 +26,23 @@ def two_product(a: Array, b: Array) -> Pair:
     return product, ((a1 * b1 - product) + a1 * b2 + a2 * b1) + a2 * b2
 
 
-def slices(a: Array, bound: float | Array, bits: int, count: int) -> list[Array]:
+def slices(
+    a: Array, bound: float | Array, bits: int, count: int, out: Array | None = None
+) -> list[Array]:
     """Cut a, where |a| <= bound, into `count` arrays that add up to it exactly.
 
     All but the last hold whole multiples of a power of two, `bits` binary digits long. Products
     and sums of such short numbers fit in a float, so an ordinary matrix product of two slices
-    makes no rounding error at all.
+    makes no rounding error at all. They are written into `out`, if that is given.
     """
-    unit = power_of_two(bound)
-    pieces = []
-    for _ in range(count - 1):
-        unit = unit * 2.0**-bits
-        shift = 1.5 * 2.0**52 * unit  # adding this pushes the digits below `unit` off the end
-        piece = a + shift
+    *pieces, rest = np.empty((count, *a.shape)) if out is None else out
+    shift = 1.5 * 2.0**52 * power_of_two(bound)
+    for piece in pieces:
+        shift = shift * 2.0**-bits  # adding this pushes the digits below the piece's off the end
+        np.add(a, shift, out=piece)
         piece -= shift
-        pieces.append(piece)
-        a = np.subtract(a, piece, out=a if len(pieces) > 1 else None)  # the first a is not ours
-    return [*pieces, a]
+        a = np.subtract(a, piece, out=rest)
+    return [*pieces, rest]
 
 
 def products(A: list[Array], v: list[Array]) -> list[Array]:

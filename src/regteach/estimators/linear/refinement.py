@@ -83,9 +83,9 @@ def residuals_and_gradient(
     bits = exact_bits(max(min(n, ROWS), p))
     scale = power_of_two(bounds)
     minus_b = [v / scale for v in slices(-b * scale, np.abs(b * scale).max(), bits, pieces)]
-    e, parts = np.empty(n), []
+    e, parts, room = np.empty(n), [], np.empty((pieces, p, min(n, ROWS))).mT  # for all blocks
     for rows in (slice(start, start + ROWS) for start in range(0, n, ROWS)):
-        A = slices(X[rows], bounds, bits, pieces)
+        A = slices(X[rows], bounds, bits, pieces, room[:, : len(y[rows])])
         high, low = add_up([y[rows], *products(A, minus_b)])
         e[rows] = high
         if weights is not None:
