@@ -2,8 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import lapack
 
+from regteach.estimators.linear.qr import triangle
 from regteach.estimators.threads import one_thread
 
 
@@ -31,11 +31,10 @@ def classifying(X, B, labels):
 def householder(X, y):
     """What any fit by QR does. The normal equations are quicker, but keep half the digits."""
     X, y = np.asarray(X), np.asarray(y)
-    columns = np.asfortranarray(np.column_stack([np.ones(len(y)), X, y]))
+    columns = np.asfortranarray(np.column_stack([np.ones(len(y)), X]))
 
     def factor():
         with one_thread(columns.size):
-            np.vdot(X, X), np.vdot(y, y)
-            return lapack.dgeqrt(min(16, columns.shape[1]), columns)
+            return X.copy("K"), triangle(columns, y, None)
 
-    return "checking the data, and LAPACK's QR", factor
+    return "copying X and factoring it", factor
