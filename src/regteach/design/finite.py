@@ -13,7 +13,7 @@ from regteach.errors import listing
 def require_finite(columns: Columns, argument: str, advice: str = "") -> None:
     """Raise an error that names each column with missing or infinite values, and counts them."""
     values = columns.values
-    if values.flags.forc and not 10_000 < values.size < 2**20:
+    if values.flags.forc and not 10_000 < values.size < 2**17:
         total = np.vdot(flat := values.ravel("K"), flat)
     else:  # BLAS would wake its threads, which then spin for longer than they worked
         total = np.einsum("ij->", values)

@@ -68,9 +68,9 @@ def factor(X: Array, y: Array, weights: Array | None = None, rough: bool = False
     n, p = X.shape
     limit = 1 / (EPS * (32 * min(n, p) ** 0.5 + n**0.5))
     kept = np.ones(p, bool) if p <= n else _spanning_columns(X, weights)
-    with one_thread(X.size):
-        columns = X if p <= n else X[:, kept]
-        T = rough_triangle(columns, y) if rough else triangle(columns, y, weights)
+    columns = X if p <= n else X[:, kept]
+    T = rough_triangle(columns, y) if rough else triangle(columns, y, weights)
+    with one_thread(T.size):
         while True:
             R = T[:-1, :-1]
             inverse = _invert(R)
@@ -92,13 +92,14 @@ def triangle(X: Array, y: Array, weights: Array | None) -> Array:
     """
     n, p = X.shape
     T = np.zeros((p + 1, p + 1), order="F")
-    for rows in row_blocks(n, p):
-        last = y[rows]
-        block = np.empty((len(last), p + 1), order="F")
-        block[:, :p], block[:, p] = X[rows], last
-        if weights is not None:
-            block *= np.sqrt(weights[rows, None])
-        T = _absorb(T, block)
+    with one_thread(X.size):
+        for rows in row_blocks(n, p):
+            last = y[rows]
+            block = np.empty((len(last), p + 1), order="F")
+            block[:, :p], block[:, p] = X[rows], last
+            if weights is not None:
+                block *= np.sqrt(weights[rows, None])
+            T = _absorb(T, block)
     return T
 
 
