@@ -1,10 +1,9 @@
-"""Work that no way of writing a method could leave out, as bare library calls."""
+"""Work that no way of writing a method could leave out: bare library calls, and our own QR."""
 
 import numpy as np
 import pandas as pd
 
 from regteach.estimators.linear.qr import triangle
-from regteach.estimators.threads import one_thread
 
 
 def product(X, B):
@@ -32,9 +31,4 @@ def householder(X, y):
     """What any fit by QR does. The normal equations are quicker, but keep half the digits."""
     X, y = np.asarray(X), np.asarray(y)
     columns = np.asfortranarray(np.column_stack([np.ones(len(y)), X]))
-
-    def factor():
-        with one_thread(columns.size):
-            return X.copy("K"), triangle(columns, y, None)
-
-    return "copying X and factoring it", factor
+    return "copying X and factoring it", lambda: (X.copy("K"), triangle(columns, y, None))

@@ -36,9 +36,10 @@ def slices(
     makes no rounding error at all. They are written into `out`, if that is given.
     """
     *pieces, rest = np.empty((count, *a.shape)) if out is None else out
-    shift = 1.5 * 2.0**52 * power_of_two(bound)
+    unit = power_of_two(bound)
     for piece in pieces:
-        shift = shift * 2.0**-bits  # adding this pushes the digits below the piece's off the end
+        unit = unit * 2.0**-bits
+        shift = 1.5 * 2.0**52 * unit  # adding this pushes the digits below `unit` off the end
         np.add(a, shift, out=piece)
         piece -= shift
         a = np.subtract(a, piece, out=rest)
