@@ -70,7 +70,8 @@ def read_classes(data: Data, argument: str) -> tuple[Columns, pd.Index]:
     """Labels of any type as their positions among the sorted classes, NaN where missing."""
     if np.ndim(data) not in (1, 2) or np.shape(data)[1:] not in ((), (1,)):
         raise ValueError(f"{argument} must be one column of labels; it has shape {np.shape(data)}.")
-    if type(data) is np.ndarray and data.dtype.kind in "fiub" and (data == data).all():  # no NaN
+    few = type(data) is np.ndarray and len(data) < 10_000  # then numpy is quicker than pandas
+    if few and data.dtype.kind in "fiub" and (data == data).all():  # no NaN
         classes = np.unique(data)
         return Columns(classes.searchsorted(data.reshape(-1, 1))), pd.Index(classes, copy=False)
     labels = pd.DataFrame(data).iloc[:, 0]

@@ -19,7 +19,7 @@ def linear(X: Array, b: Array) -> Array:
         b = np.where(aliased, 0.0, b)
     if X.shape[1] == len(b):
         return X.dot(b)
-    means = X @ b[1:]
+    means = (b[1:].T @ X.T).T  # with several columns of b, BLAS is quicker this way round
     means += b[0]
     return means
 

@@ -56,16 +56,17 @@ class Kernel:
 def _radial(A: Array, B: Array, gamma: float) -> Array:
     # -||a - b||^2 = 2 a'b - a'a - b'b is one inner product, once each row has two more entries.
     # Its terms would cancel far from the origin, and moving the origin changes no distance.
-    origin = B.mean(axis=0)
+    origin, p = np.full(len(B), 1 / len(B)) @ B, B.shape[1]
     a, b = A - origin, B - origin
-    left = gamma * np.column_stack([2 * a, -np.vecdot(a, a), -np.ones(len(a))])
-    right = np.column_stack([b, np.ones(len(b)), np.vecdot(b, b)]).T.copy()
+    left, right = np.empty((len(a), p + 2)), np.empty((p + 2, len(b)))
+    left[:, :p], left[:, p], left[:, -1] = 2 * gamma * a, -gamma * np.vecdot(a, a), -gamma
+    right[:p], right[p], right[-1] = b.T, 1, np.vecdot(b, b)
     K, step = np.empty((len(a), len(b))), max(2**17 // len(b), len(right))
     for i in range(0, len(a), step):  # each block stays in the cache for all its passes
         rows, j = slice(i, i + step), i if B is A else 0  # what lies left of j is already mirrored
-        block = left[rows] @ right[:, j:]
+        block = np.matmul(left[rows], right[:, j:], out=K[rows, j:])
         block[block > 0] = 0  # rounding must not make a square negative
-        K[rows, j:] = np.exp(block, out=block)
+        np.exp(block, out=block)
         if B is A:
             K[i + step :, rows] = block[:, step:].T
     if B is A:

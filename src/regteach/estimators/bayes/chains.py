@@ -15,8 +15,10 @@ from regteach.design import Array, Data
 
 def _variances(x: Array) -> tuple[Array, Array]:
     """The mean variance within chains, and an estimate that counts the gaps between them too."""
-    n, within = x.shape[-1], x.var(axis=-1, ddof=1).mean(axis=-1)
-    return within, within * (n - 1) / n + x.mean(axis=-1).var(axis=-1, ddof=1)
+    (_, chains, n), means = x.shape, x.mean(axis=-1, keepdims=True)
+    inside, between = x - means, (means - means.mean(axis=1, keepdims=True))[..., 0]
+    within = np.vecdot(inside, inside).sum(axis=1) / (chains * (n - 1))
+    return within, within * (n - 1) / n + np.vecdot(between, between) / (chains - 1)
 
 
 def _r_hat(x: Array) -> Array:

@@ -18,6 +18,7 @@ from regteach.estimators.classification.newton import Separated, reweight
 from regteach.estimators.classification.rule import indicators, read_labelled
 from regteach.estimators.linear.qr import factor
 from regteach.estimators.shrinkage.spectrum import decompose
+from regteach.estimators.threads import one_thread
 
 MOST_UNKNOWNS = 5000
 
@@ -69,14 +70,15 @@ def logistic(
             f"The model has {unknowns:,} unknowns, and the limit is {MOST_UNKNOWNS:,}. "
             "Use fewer predictors or classes, or lda."
         )
-    Q, back, weights = _penalized_basis(design) if lam else _basis(design)
-    penalty = np.zeros(((K - 1) * len(back),) * 2)
-    if lam:
-        penalty += np.kron(2 * lam * (np.eye(K - 1) - 1 / K), np.diag(weights))
-    try:
-        theta, steps, converged = reweight(Q, Y, penalty, max_steps)
-    except Separated as found:
-        raise ValueError(_describe_separation(design, found.args[0] @ back)) from None
+    with one_thread(design.X.size if design.X.shape[1] < 100 else 0):
+        Q, back, weights = _penalized_basis(design) if lam else _basis(design)
+        penalty = np.zeros(((K - 1) * len(back),) * 2)
+        if lam:
+            penalty += np.kron(2 * lam * (np.eye(K - 1) - 1 / K), np.diag(weights))
+        try:
+            theta, steps, converged = reweight(Q, Y, penalty, max_steps)
+        except Separated as found:
+            raise ValueError(_describe_separation(design, found.args[0] @ back)) from None
     if not converged:
         warnings.warn(
             f"Logistic regression had not converged after {steps} steps. The classes may be all "

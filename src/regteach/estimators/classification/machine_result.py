@@ -43,7 +43,7 @@ class Machine(Rule):
         Z, (_, vectors, A) = self.scaling.apply(X[:, 1:]), self._expansion
         step = max(2**18 // len(vectors), 256)  # so the kernel matrix is never held whole
         parts = [A @ self.kernel(Z[i : i + step], vectors).T for i in range(0, len(Z) or 1, step)]
-        return np.hstack(parts) + [[duel.b] for duel in self.duels]
+        return np.concatenate(parts, axis=1) + [[duel.b] for duel in self.duels]
 
     def scores_at(self, X: Array) -> Array:
         """The votes for each class."""

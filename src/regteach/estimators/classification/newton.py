@@ -7,6 +7,9 @@ For two classes with log odds eta = Q theta and probabilities p, Newton's step s
 the normal equations for regressing (y - p) / w on Q with weights w. With more classes there is a
 row of theta for each but the first, and block (k, l) of the matrix has weights p_k (1{k=l} - p_l).
 Q is X in orthogonal coordinates, so solving normal equations loses nothing to X's conditioning.
+
+After a step that moves no log odds by more than d, the matrix is still right to within a share of
+about d. So after a short step it serves once more, which is nearly always the last time.
 """
 
 from contextlib import suppress
@@ -22,6 +25,7 @@ from regteach.display import progress
 from regteach.estimators.classification.rule import softmax
 
 WARY_AFTER = 7  # steps. Most fits have converged by then, and separated classes never do
+SHORT = 0.01  # a move of the log odds
 
 
 class Separated(Exception):
@@ -45,14 +49,16 @@ def reweight(Q: Array, Y: Array, penalty: Array, most: int) -> tuple[Array, int,
 
     theta, eta, change = _start(Q, Y, penalty), np.zeros(Y.shape), np.zeros(Y.shape)
     eta[1:] = theta.dot(Q.T)
-    gradient, P, rest = uphill(theta, eta)
+    (gradient, P, rest), drift = uphill(theta, eta), np.inf
     for steps in progress(range(1, most + 1), most, "Reweighting"):
-        *_, step, singular = lapack.dgesv(information(Q, P, rest) + penalty, gradient)
+        if drift > SHORT:
+            H, drift = information(Q, P, rest) + penalty, 0.0
+        *_, step, singular = lapack.dgesv(H, gradient)
         if singular:
             break
         step = step.reshape(theta.shape)
         size = np.abs(step.dot(Q.T, out=change[1:]))
-        if (size <= 1e-6 * (1 + np.abs(eta[1:]))).all():  # the next is its square
+        if (size <= 1e-12 / max(drift, 1e-6) * (1 + np.abs(eta[1:]))).all():  # the next is < 1e-12
             return theta + step, steps, True
         if steps >= min(most, WARY_AFTER) and not penalty.any():
             _refuse_separation(theta, eta, Y)
@@ -67,7 +73,7 @@ def reweight(Q: Array, Y: Array, penalty: Array, most: int) -> tuple[Array, int,
             if surely or loss(*trial) <= (1 + 1e-10) * loss(theta, eta) + 1e-10:
                 break
             step, change, slope = step / 2, change / 2, slope / 2
-        theta, eta = trial
+        (theta, eta), drift = trial, np.inf if drift else longest
     return theta, steps, False
 
 

@@ -1,7 +1,7 @@
 """What every classifier offers. It gives each class a score, and predicts the highest."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,8 @@ from regteach.display import Result, plotter
 from regteach.estimators.fit import Fit, linear
 
 MOST_CLASSES = 200
+
+Rows: TypeAlias = Any  # one for each class: an array, or a list whose first row is just 0
 
 
 def read_labelled(X: Data, y: Data, missing: Missing, **options: Any) -> Design:
@@ -50,12 +52,12 @@ def softmax(scores: Array) -> Array:
     return P
 
 
-def highest(scores: Array) -> np.ndarray:
+def highest(scores: Rows) -> np.ndarray:
     """The row of each column's first maximum. With few rows, ``argmax`` is several times slower."""
-    best, top = np.zeros(scores.shape[1], np.uint8), scores[0]
-    for k, row in enumerate(scores[1:], 1):
-        np.maximum(best, (row > top) * np.uint8(k), out=best)
-        top = np.maximum(top, row)
+    best, top = (scores[1] > scores[0]).view(np.uint8), scores[0]
+    for k in range(2, len(scores)):
+        top = np.maximum(top, scores[k - 1])
+        np.maximum(best, (scores[k] > top) * np.uint8(k), out=best)
     return best
 
 
@@ -80,7 +82,7 @@ class Rule(Result):
         labels = self.classes.take(highest(scores))
         return pd.Series(labels, index, name=self.design.response, copy=False)
 
-    def _scores(self, new: Data) -> tuple[Array, pd.Index]:
+    def _scores(self, new: Data) -> tuple[Rows, pd.Index]:
         X, index = self.design.encode(new)
         return self.scores_at(X), index
 
@@ -118,15 +120,16 @@ class LogOddsRule(Rule):
     B: Array
 
     def scores_at(self, X: Array) -> Array:
-        scores = np.zeros((len(self.B), len(X)))
-        scores[1:] = linear(X, self.B[1:].T).T
-        return scores
+        return np.vstack([np.zeros(len(X)), self._log_odds(X)])
 
-    def _scores(self, new: Data) -> tuple[Array, pd.Index]:
+    def _log_odds(self, X: Array) -> Array:
+        return linear(X, self.B[1:].T).T
+
+    def _scores(self, new: Data) -> tuple[Rows, pd.Index]:
         if new is None:
             return super()._scores(new)
         columns, slopes = self.design.read_new(new, check=False), self.B[1, self.design.intercept :]
-        return checked_product(columns, self.scores_at, slopes), columns.cases
+        return [0.0, *checked_product(columns, self._log_odds, slopes)], columns.cases
 
     @property
     def coef(self) -> pd.Series | pd.DataFrame:
@@ -136,7 +139,8 @@ class LogOddsRule(Rule):
     def probabilities(self, new: Data = None) -> pd.DataFrame:
         """A row for each new case and a column for each class."""
         scores, index = self._scores(new)
-        return pd.DataFrame(softmax(scores).T, index, self.classes, copy=False)
+        P = softmax(np.array(np.broadcast_arrays(*scores)))
+        return pd.DataFrame(P.T, index, self.classes, copy=False)
 
     def by_class(self, values: Array, name: str) -> pd.Series | pd.DataFrame:
         """Label an array shaped like ``B[1:]``."""
