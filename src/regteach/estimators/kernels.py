@@ -15,6 +15,7 @@ from regteach.design import Array, Data
 from regteach.design.arguments import count, nonnegative, positive
 from regteach.design.columns import read_matrix
 from regteach.errors import suggest
+from regteach.estimators.threads import each_block
 
 KERNELS = ("linear", "polynomial", "radial")
 MOST_CASES = 15_000  # a square matrix is then 1.8 GB
@@ -62,13 +63,16 @@ def _radial(A: Array, B: Array, gamma: float) -> Array:
     left[:, :p], left[:, p], left[:, -1] = 2 * gamma * a, -gamma * np.vecdot(a, a), -gamma
     right[:p], right[p], right[-1] = b.T, 1, np.vecdot(b, b)
     K, step = np.empty((len(a), len(b))), max(2**17 // len(b), len(right))
-    for i in range(0, len(a), step):  # each block stays in the cache for all its passes
-        rows, j = slice(i, i + step), i if B is A else 0  # what lies left of j is already mirrored
-        block = np.matmul(left[rows], right[:, j:], out=K[rows, j:])
+
+    def fill(rows: slice) -> None:  # each block stays in the cache for all its passes
+        j = rows.start if B is A else 0  # what lies left of j is the mirror of another block
+        block = left[rows] @ right[:, j:]
         block[block > 0] = 0  # rounding must not make a square negative
-        np.exp(block, out=block)
+        np.exp(block, out=K[rows, j:])
         if B is A:
-            K[i + step :, rows] = block[:, step:].T
+            K[rows.stop :, rows] = K[rows, rows.stop :].T
+
+    each_block(fill, [slice(i, i + step) for i in range(0, len(a), step)], K.size)
     if B is A:
         np.fill_diagonal(K, 1)
     return K

@@ -1,21 +1,44 @@
-"""Keep BLAS to one thread while a method works on blocks that fit in the cache."""
+"""The use of threads while a method works on blocks that fit in the cache."""
 
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from contextvars import copy_context
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 NOTHING = nullcontext()
 THREADED_FROM = 4000  # entries; BLAS starts no thread for less
 FITS_IN_CACHE = 2**17  # entries
+SHARED_FROM = 2**20  # entries; less is done before threads of our own have started
+MOST_THREADS = 4  # more would only queue for the interpreter
 
 
 def one_thread(entries: int) -> AbstractContextManager[Any]:
-    """Threads gain nothing on such blocks, and can cost more than the work itself.
+    """Keep BLAS to one thread. More gain nothing on such blocks, and can cost more than the work.
 
     numpy and scipy each bring a BLAS whose threads spin after a call. When both have woken, each
     waits milliseconds for the other to leave a core.
     """
     return NOTHING if entries < THREADED_FROM else _libraries().limit(limits=1)
+
+
+def each_block(work: Callable[[slice], T], blocks: Sequence[slice], entries: int) -> list[T]:
+    """``[work(block) for block in blocks]``, for independent blocks of numpy work.
+
+    A large job is shared among threads, no more than BLAS is allowed. The results are the same.
+    """
+    threads = min(len(blocks), MOST_THREADS) if entries >= SHARED_FROM else 1
+    if threads > 1:
+        threads = min([threads, *(blas["num_threads"] for blas in _libraries().info())])
+    if threads < 2:
+        return [work(block) for block in blocks]
+    from concurrent.futures import ThreadPoolExecutor
+
+    context = copy_context()  # it holds the caller's np.errstate
+    with one_thread(entries), ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(lambda block: context.copy().run(work, block), blocks))
 
 
 @cache
