@@ -1,7 +1,8 @@
 """Dimension reduction and tours.
 
-Our SIR also tests the dimension. No Python peer has principal fitted components, so they race
-canonical correlation, which has the same directions; none was found for kernel dimension reduction.
+SIR and PFC are told the dimension, as their peers must be; at 100 x 8, choosing it adds a tenth and
+a quarter to their times. No Python peer has principal fitted components, so they race canonical
+correlation, which has the same directions; none was found for kernel dimension reduction.
 Plots are built and drawn. The tour's row is the mean time between different pictures in a recording
 of Chromium's screen, over five seconds of play in JupyterLab, drawn without a GPU.
 """
@@ -32,9 +33,9 @@ def same_span(ours, theirs):
 def reductions(X, y):
     size = "{:,} x {}".format(*X.shape)
     peer = {"statsmodels": lambda: SlicedInverseReg(y, X).fit(slice_n=len(y) // 10).params[:, :1]}
-    yield Race(f"sir, {size}", lambda: rt.sir(X, y).B[:, :1], peer, same_span)
+    yield Race(f"sir, {size}", lambda: rt.sir(X, y, 1).B, peer, same_span)
     peer = {"statsmodels CanCorr": lambda: CanCorr(np.vander(y, 4)[:, :3], X).x_cancoef[:, :1]}
-    yield Race(f"pfc, {size}", lambda: rt.pfc(X, y).B[:, :1], peer, same_span)
+    yield Race(f"pfc, {size}", lambda: rt.pfc(X, y, 1).B, peer, same_span)
 
 
 def projecting(X, k):

@@ -20,7 +20,7 @@ from regteach.errors import ConvergenceWarning
 from regteach.estimators.kernels import Kernel
 from regteach.estimators.reduction.kernel_criterion import Criterion, features, ridge_coefficients
 from regteach.estimators.reduction.result import Reduction, by_dimension
-from regteach.estimators.reduction.whitening import read_regression, unused_rows, whitener
+from regteach.estimators.reduction.whitening import read_regression, whitener
 
 MOST_CASES = 5_000
 FOLDS = 5
@@ -156,7 +156,7 @@ def kdr(
             f"kdr takes from {2 * FOLDS} to {MOST_CASES:,} cases, as it forms n x n kernel "
             f"matrices; got {design.n:,}. sir and pfc have no upper limit."
         )
-    W, errors = whitener(design, 1), None
+    (W, unused), errors = whitener(design, 1), None
     Z = center_and_scale(design, standardize=False)[0] @ W
     if d is not None:
         d = count(d, "d", 1, Z.shape[1])
@@ -166,7 +166,7 @@ def kdr(
             errors = held_out_errors(criterion, Z.shape[1], starts, max_iter, generator)
             d = len(errors) - (1 if _improves(*errors[-2:]) else 2)
         if d == 0:
-            return KernelReduction(design, W[:, :0], unused_rows(W), 1.0, True, errors)
+            return KernelReduction(design, W[:, :0], unused, 1.0, True, errors)
         best = search(criterion, d, starts, max_iter, generator)
         unexplained, B, converged = criterion.descend(best, FINE, max_iter)
     if not converged:
@@ -174,4 +174,4 @@ def kdr(
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
     # Any rotation within the subspace is as good. Put the plainest dependence first.
     B = B @ np.linalg.eigh(B.T @ criterion.moments() @ B).eigenvectors[:, ::-1]
-    return KernelReduction(design, W @ B, unused_rows(W), unexplained, converged, errors)
+    return KernelReduction(design, W @ B, unused, unexplained, converged, errors)

@@ -6,8 +6,10 @@ The sufficient reduction is Gamma' Delta^-1 x. Regress x on f(y), and take the p
 components of the fitted values: of x itself if Delta = sigma^2 I, of whitened x if Delta is free.
 """
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -21,24 +23,23 @@ from regteach.design.scaling import center_and_scale
 from regteach.errors import suggest
 from regteach.estimators.linear.qr import EPS, factor
 from regteach.estimators.reduction.result import Reduction, by_dimension
-from regteach.estimators.reduction.whitening import read_regression, unused_rows, whitener
+from regteach.estimators.reduction.whitening import (
+    principal_axes,
+    read_regression,
+    whitener,
+)
 
-Components = tuple[Array, Array, Array]  # eigenvalues, directions, log det Delta for d = 0, 1, ...
 
-
-def _unstructured(fitted: Array, W: Array, unused: np.ndarray) -> Components:
-    """Each direction kept multiplies det Delta by 1 - its squared correlation with f(y)."""
-    _, roots, Vt = np.linalg.svd(fitted @ W, full_matrices=False)
+def _unstructured(W: Array, unused: np.ndarray, eigenvalues: Array) -> Array:
+    """log det Delta for d = 0, 1, ... Each direction multiplies det Delta by 1 - its eigenvalue."""
     log_det_sigma = -2 * np.log(np.abs(W[~unused].diagonal())).sum()  # W is a triangle
-    left = np.maximum(1 - roots**2, EPS)  # an exact fit leaves rounding error, of either sign
-    return roots**2, W @ Vt.T, np.concatenate([[log_det_sigma], np.log(left)]).cumsum()
+    left = np.maximum(1 - eigenvalues, EPS)  # an exact fit leaves rounding error, of either sign
+    return np.concatenate([[log_det_sigma], np.log(left)]).cumsum()
 
 
-def _isotropic(fitted: Array, total: float, p: int) -> Components:
-    """Each direction kept takes its eigenvalue out of the total variance, p sigma^2."""
-    _, roots, Vt = np.linalg.svd(fitted, full_matrices=False)
-    left = np.maximum(total - np.r_[0, np.cumsum(roots**2)], EPS * total)
-    return roots**2, Vt.T, p * np.log(left / p)
+def _isotropic(total: float, p: int, eigenvalues: Array) -> Array:
+    """The same. Each direction takes its eigenvalue out of the total variance, p sigma^2."""
+    return p * np.log(np.maximum(total - np.r_[0, np.cumsum(eigenvalues)], EPS * total) / p)
 
 
 def _functions_of_y(design: Design, degree: int, basis: Callable[[Array], Data] | None) -> Array:
@@ -48,12 +49,13 @@ def _functions_of_y(design: Design, degree: int, basis: Callable[[Array], Data] 
         F = read_matrix(basis(y), "basis(y)")
         if len(F) != len(y):
             raise ValueError(f"basis(y) must have a row for each of {len(y)} cases; got {len(F)}.")
+        F = with_ones(F, intercept=True)
     elif design.classes is not None:
-        F = y[:, None] == np.arange(1, len(design.classes))
+        F = with_ones(y[:, None] == np.arange(1, len(design.classes)), intercept=True)
     else:  # the same span as the powers of y, and far better conditioned
-        low, high, powers = y.min(), y.max(), np.arange(1, count(degree, "degree", 1, 20) + 1)
-        F = eval_legendre(powers[:, None], (y - low) / (high - low) * 2 - 1).T
-    F = with_ones(F, intercept=True)
+        low, high = y.item(y.argmin()), y.item(y.argmax())
+        powers = np.arange(count(degree, "degree", 1, 20) + 1)
+        F = eval_legendre(powers[:, None], (y - low) / ((high - low) / 2) - 1).T
     Q = factor(F, y).coordinates(F)[:, 1:]
     if not Q.size:
         raise ValueError("basis(y) is constant, so it cannot describe how x moves with y.")
@@ -62,12 +64,28 @@ def _functions_of_y(design: Design, degree: int, basis: Callable[[Array], Data] 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FittedComponents(Reduction):
-    """`logliks` and `parameters` are those of the models with d = 0, 1, ..."""
+    """A fit of p predictors on r functions of y. `logliks` and the rest are for d = 0, 1, ..."""
 
     covariance: str
     eigenvalues: Array
-    logliks: Array
-    parameters: Array
+    p: int
+    r: int
+    _log_dets: Callable[[Array], Array]
+
+    @property
+    def logliks(self) -> Array:
+        log_dets = self._log_dets(self.eigenvalues)
+        return -self.design.n / 2 * (self.p * (1 + math.log(2 * math.pi)) + log_dets)
+
+    @property
+    def parameters(self) -> Array:
+        p, d = self.p, np.arange(len(self.eigenvalues) + 1)
+        in_delta = 1 if self.covariance == "isotropic" else p * (p + 1) // 2
+        return p + in_delta + d * (p + self.r - d)
+
+    @property
+    def bics(self) -> Array:
+        return -2 * self.logliks + math.log(self.design.n) * self.parameters
 
     @property
     def dimensions(self) -> pd.DataFrame:
@@ -77,7 +95,7 @@ class FittedComponents(Reduction):
         return by_dimension(
             loglik=loglik,
             aic=-2 * loglik + 2 * k,
-            bic=_bic(loglik, k, self.design.n),
+            bic=self.bics,
             statistic=statistic,
             df=df,
             p=np.r_[chdtrc(df[:-1], statistic[:-1]), np.nan],
@@ -86,10 +104,6 @@ class FittedComponents(Reduction):
     def describe(self) -> tuple[str, str]:
         rule = "The least BIC suggests d. A small p says that d directions are not enough."
         return f"Principal fitted components, {self.covariance}", rule
-
-
-def _bic(logliks: Array, parameters: Array, n: int) -> Array:
-    return -2 * logliks + np.log(n) * parameters
 
 
 def pfc(
@@ -144,27 +158,21 @@ def pfc(
 
     # Q'X / sqrt(n) is the root of the fitted values' covariance. As Q is centred, X may be shifted.
     if covariance == "unstructured":
-        fitted = Q.T @ (design.predictors - design.predictors[0]) / n**0.5
-        W = whitener(design, r)
-        unused, p = unused_rows(W), W.shape[1]
-        (eigenvalues, B, log_dets), in_delta = _unstructured(fitted, W, unused), p * (p + 1) // 2
+        W, unused = whitener(design, r)
+        fitted = Q.T.dot(design.predictors - design.predictors[0]).dot(W) / n**0.5
+        (eigenvalues, V), p = principal_axes(fitted), W.shape[1]
+        B, log_dets = W.dot(V), partial(_unstructured, W, unused)
     else:
         centered, *_ = center_and_scale(design, standardize=False)
-        fitted, unused = Q.T @ centered / n**0.5, unused_rows(centered.T)
+        fitted, unused = Q.T @ centered / n**0.5, np.count_nonzero(centered, axis=0) == 0
         if not (p := int(np.sum(~unused))):
             raise ValueError("Every predictor is constant, so there is no direction to find.")
         total = float(np.einsum("ij,ij->", centered, centered)) / n
         if not 1e-290 < total < np.inf:
             raise ValueError("The predictors' variances are beyond a float's range. Rescale them.")
-        (eigenvalues, B, log_dets), in_delta = _isotropic(fitted, total, p), 1
+        (eigenvalues, B), log_dets = principal_axes(fitted), partial(_isotropic, total, p)
 
-    each = np.arange(min(p, r) + 1)
-    logliks = -n / 2 * (p * (1 + np.log(2 * np.pi)) + log_dets[each])
-    parameters = p + each * (p - each + r) + in_delta
-    if d is None:
-        d = int(_bic(logliks, parameters, n).argmin())
-    else:
-        d = count(d, f"With {r} functions of y and {p} predictors, d", 1, min(p, r))
-    return FittedComponents(
-        design, B[:, :d], unused, covariance, eigenvalues[: min(p, r)], logliks, parameters
-    )
+    if d is not None:
+        B = B[:, : count(d, f"With {r} functions of y and {p} predictors, d", 1, min(p, r))]
+    fit = FittedComponents(design, B, unused, covariance, eigenvalues[:p], p, r, log_dets)
+    return replace(fit, basis=B[:, : fit.bics.argmin()]) if d is None else fit

@@ -1,5 +1,6 @@
 """What every sufficient reduction offers."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -49,8 +50,8 @@ class Reduction(Result):
 
         Each column has length 1, and its entry of largest magnitude is positive.
         """
-        B = self.basis / self.basis[np.abs(self.basis).argmax(axis=0), np.arange(self.d)]
-        return B / np.sqrt(np.vecdot(B.T, B.T))
+        columns = self.basis.T.tolist()
+        return self.basis / [math.copysign(math.hypot(*b), max(b, key=abs)) for b in columns]
 
     @property
     def directions(self) -> pd.DataFrame:

@@ -15,18 +15,22 @@ from scipy.special import chdtrc
 from regteach.design import Array, Data, Missing
 from regteach.design.arguments import count, fraction
 from regteach.estimators.reduction.result import Reduction, by_dimension
-from regteach.estimators.reduction.whitening import read_regression, unused_rows, whitener
+from regteach.estimators.reduction.whitening import (
+    principal_axes,
+    read_regression,
+    whitener,
+)
 
 
 def slice_directions(X: Array, labels: NDArray[np.intp], W: Array) -> tuple[Array, Array]:
     """The eigenvalues of M, largest first, and its eigenvectors taken back to the scale of X."""
     sizes = np.bincount(labels)
     shares = sizes / len(X)
-    means = np.array([np.bincount(labels, column) for column in X.T]).T / sizes[:, None]
-    m = (means - shares @ means) @ W  # whitening the means gives the means of the whitened
-    _, roots, Vt = np.linalg.svd(np.sqrt(shares)[:, None] * m, full_matrices=False)
+    means = np.array([np.bincount(labels, column) for column in X.T]) / sizes
+    m = (means.T - means.dot(shares)).dot(W)  # whitening the means gives the means of the whitened
+    eigenvalues, V = principal_axes(np.sqrt(shares[:, None]) * m)
     most = len(sizes) - 1  # the means average to zero, which costs one dimension
-    return roots[:most] ** 2, W @ Vt[:most].T
+    return eigenvalues[:most], W.dot(V[:, :most])
 
 
 def dimension_tests(eigenvalues: Array, n: int, p: int, slices: int) -> tuple[Array, Array, Array]:
@@ -41,11 +45,11 @@ def dimension_tests(eigenvalues: Array, n: int, p: int, slices: int) -> tuple[Ar
 
 def slice_cases(y: Array, slices: int) -> NDArray[np.intp]:
     """Each case's slice, from 0. Slices are as equal as they can be with ties kept together."""
-    ordered = np.sort(y)
+    n, ordered = len(y), np.sort(y)
     cuts = ordered[:-1][ordered[:-1] < ordered[1:]]  # every value but the largest
     if len(cuts) >= slices:
-        ranks = -(-len(y) * np.arange(1, slices) // slices)  # n h / slices, rounded up
-        cuts = np.array(sorted(set(np.minimum(ordered[ranks - 1], cuts[-1]).tolist())))
+        ends = (ordered.item((n * h - 1) // slices) for h in range(1, slices))
+        cuts = np.array(sorted({min(end, cuts.item(-1)) for end in ends}))
     return cuts.searchsorted(y)
 
 
@@ -113,14 +117,14 @@ def sir(
     """
     design, level = read_regression(X, y, classify, missing), fraction(level, "level")
     labels = slice_cases(design.y, design.n if classify else count(slices, "slices", 2))
-    slices = int(labels.max()) + 1
+    slices = labels.item(labels.argmax()) + 1
     if slices > design.n / 2:
         raise ValueError(f"{slices} slices of {design.n} cases leave under two a slice; use fewer.")
-    W = whitener(design, slices - 1)
+    W, unused = whitener(design, slices - 1)
     eigenvalues, B = slice_directions(design.predictors, labels, W)
     if d is None:
         *_, p_values = dimension_tests(eigenvalues, design.n, W.shape[1], slices)
         d = next((d for d, p in enumerate(p_values) if p >= level), len(p_values))
     else:
         d = count(d, f"With {slices} slices and {W.shape[1]} predictors, d", 1, len(eigenvalues))
-    return SlicedReduction(design, B[:, :d], unused_rows(W), eigenvalues, labels)
+    return SlicedReduction(design, B[:, :d], unused, eigenvalues, labels)

@@ -1,6 +1,8 @@
 """What the sufficient reductions start from: checked data, and uncorrelated coordinates."""
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import lapack
 
 from regteach.design import Array, Data, Design, Missing, make_design
 from regteach.design.scaling import require_predictors
@@ -19,11 +21,12 @@ def read_regression(X: Data, y: Data, classify: bool, missing: Missing) -> Desig
     return design
 
 
-def whitener(design: Design, spare: int) -> Array:
+def whitener(design: Design, spare: int) -> tuple[Array, NDArray[np.bool_]]:
     """W, of shape (p, rank), such that the centred predictors times W have covariance I.
 
     In [1 X] = QR, the columns of Q after the first are centred and orthonormal, so W is
-    sqrt(n) times a corner of R^-1. An aliased column gets a row of zeros.
+    sqrt(n) times a corner of R^-1. An aliased column gets a row of zeros, and is marked in the
+    second result.
 
     Fewer than rank + 1 + `spare` cases would let some direction fit `spare` functions of y
     exactly, whatever the data.
@@ -38,10 +41,13 @@ def whitener(design: Design, spare: int) -> Array:
             'pfc(..., covariance="isotropic").'
         )
     W = np.zeros((p, qr.rank - 1))
-    W[qr.kept[1:]] = n**0.5 * qr.R_inverse[1:, 1:]
-    return W
+    W[qr.kept[1:] if qr.rank <= p else ...] = n**0.5 * qr.R_inverse[1:, 1:]
+    return W, ~qr.kept[1:]
 
 
-def unused_rows(W: Array) -> np.ndarray:
-    """True for each row of zeros: a predictor that takes no part."""
-    return np.logical_not(W.any(axis=1))
+def principal_axes(A: Array) -> tuple[Array, Array]:
+    """The eigenvalues of A'A, largest first, and its eigenvectors, from the SVD of A."""
+    _, roots, Vt, failed = lapack.dgesdd(A, full_matrices=False)
+    if failed:
+        raise ValueError("The predictors are beyond a float's range. Rescale them.")
+    return roots * roots, Vt.T
