@@ -13,20 +13,25 @@ from regteach.estimators.trees.result import Split, TreeFit, TreePath
 Order = NDArray[np.intp]  # row j lists a node's cases in increasing order of predictor j
 
 
-def best_split(x: Array, y: Array, min_leaf: int) -> tuple[float, int, int]:
+def best_split(y: Array, apart: Any, min_leaf: int) -> tuple[float, int, int]:
     """The largest fall in RSS, its predictor, and how many cases go left.
 
-    Row j of x and of y holds a node's cases, sorted by predictor j. If the first k of the n
-    deviations from the mean add up to s, a cut there lowers the RSS by s^2 n / (k (n - k)).
+    Row j of y holds a node's n deviations from its mean, sorted by predictor j. If the first k add
+    up to s, a cut there lowers the RSS by s^2 (1 / k + 1 / (n - k)). If there are ties, `apart`
+    says which neighbours differ, so that a cut can part them.
     """
     n = y.shape[1]
-    first, last = min_leaf, n - min_leaf
-    k = np.arange(first, last + 1)
-    s = (y - y[0].sum() / n).cumsum(axis=1)[:, first - 1 : last]
-    gain = s * s * (n / (k * (n - k)))
-    gain *= x[:, first - 1 : last] < x[:, first : last + 1]  # no cut can part tied values
-    j, i = divmod(int((gain >= gain.max() * (1 - 1e-12)).argmax()), len(k))  # the first of a tie
-    return float(gain[j, i]), j, first + i
+    inverse, cuts = 1 / np.arange(min_leaf, n - min_leaf + 1.0), slice(min_leaf - 1, n - min_leaf)
+    weights = np.zeros(n)
+    weights[cuts] = inverse + inverse[::-1]
+    gain = np.add.accumulate(y, 1)
+    gain *= gain
+    gain *= weights
+    if apart is not None:
+        gain[:, :-1] *= apart
+    most = gain.item(gain.argmax())
+    j, i = divmod(int((gain >= most * (1 - 1e-12)).argmax()), n)  # the first of a tie
+    return gain.item(j, i), j, i + 1
 
 
 def grow(X: Array, y: Array, leaves: int, min_leaf: int) -> tuple[list[Split], Array, Array]:
@@ -37,19 +42,25 @@ def grow(X: Array, y: Array, leaves: int, min_leaf: int) -> tuple[list[Split], A
     means, sizes = [], []
     candidates: list[tuple[float, int, int, int, Order]] = []
 
+    def rises(order: Order) -> NDArray[np.bool_]:
+        x = Xt.take(order + offsets)
+        return x[:, :-1] < x[:, 1:]
+
     def add_leaf(order: Order) -> None:
-        here = y[order[0]]
-        means.append(here.sum() / len(here))
-        sizes.append(len(here))
-        if len(here) >= 2 * min_leaf and len(splits) + 1 < leaves and (here != here[0]).any():
-            gain, j, k = best_split(Xt.take(order + offsets), y.take(order), min_leaf)
+        here = y.take(order[0])
+        sizes.append(n := len(here))
+        means.append(mean := np.add.reduce(here) / n)
+        if n >= 2 * min_leaf and len(splits) + 1 < leaves and np.count_nonzero(here != here[0]):
+            gain, j, k = best_split(y.take(order) - mean, rises(order) if ties else None, min_leaf)
             if gain > 0:
                 heapq.heappush(candidates, (-gain, len(means) - 1, j, k, order))
 
-    add_leaf(Xt.argsort(axis=1))  # the only sort: splitting keeps each row in order
+    order = Xt.argsort(axis=1)  # the only sort: splitting keeps each row in order
+    ties = not rises(order).all()
+    add_leaf(order)
     while candidates and len(splits) + 1 < leaves:
         loss, node, j, k, order = heapq.heappop(candidates)
-        low, high = Xt[j].take(order[j, k - 1 : k + 1]).tolist()
+        low, high = Xt.item(j, order.item(j, k - 1)), Xt.item(j, order.item(j, k))
         splits.append(Split(node, j, between(low, high), -loss))
         goes_left[order[j, :k]], goes_left[order[j, k:]] = True, False
         left = goes_left.take(order).ravel()

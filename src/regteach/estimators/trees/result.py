@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,8 +15,7 @@ from regteach.estimators.fit import Fit
 from regteach.estimators.path import Path
 
 
-@dataclass(frozen=True)
-class Split:
+class Split(NamedTuple):
     """Cases with x[column] <= cut go from `node` to the left. Split k makes nodes 2k+1 and 2k+2."""
 
     node: int
