@@ -603,10 +603,10 @@ variational_guarantees = Exercise(
 def _study(rng: Rng, reason: str) -> Inputs:
     """Drawn until the three rival slopes differ plainly, so that the choice between them shows."""
     while True:
-        x = rng.normal(10, 2, 60)
-        y = 3 + rng.uniform(0.8, 1.5) * x + rng.normal(0, 2, 60)
-        risk = {"triage": -y, "refusal": x, "flood": 0 * x}[reason] + rng.normal(size=60)
-        x[np.argsort(risk)[-24:]] = np.nan
+        x = rng.normal(10, 2, 40)
+        y = 3 + rng.uniform(0.8, 1.5) * x + rng.normal(0, 2, 40)
+        risk = {"triage": -y, "refusal": x, "flood": 0 * x}[reason] + rng.normal(size=40)
+        x[np.argsort(risk)[-14:]] = np.nan
         slopes = np.sort([_likeliest(x, y), _dropped(x, y), _guessed(x, y)])
         if slopes[0] > 0.2 and (slopes[1:] / slopes[:-1]).min() > 1.04:
             return {"x": x, "y": y, "reason": reason}
