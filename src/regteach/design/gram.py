@@ -32,7 +32,8 @@ def row_gram(design: Design, standardize: bool) -> tuple[Array, Array, Array]:
     """ZZ', with each column's centre and spread."""
     X, n = design.predictors, design.n
     gram, (center, spread) = np.zeros((n, n)), np.empty((2, X.shape[1]))
-    for columns in row_blocks(*X.T.shape):
+    step = max(2**18 // n, 512)
+    for columns in (slice(j, j + step) for j in range(0, X.shape[1], step)):
         block, center[columns], spread[columns] = deviations(X[:, columns], design.intercept)
         if standardize:
             block *= 1 / np.where(spread[columns] > 0, spread[columns], 1.0)

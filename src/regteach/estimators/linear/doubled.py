@@ -4,6 +4,8 @@ A number is carried as a pair (high, low) whose exact sum it is.
 """
 
 import math
+from functools import reduce
+from itertools import accumulate
 
 import numpy as np
 
@@ -51,12 +53,9 @@ def products(A: list[Array], v: list[Array]) -> list[Array]:
 
     The large terms are exact. The small ones share one ordinary product, which comes last.
     """
-    exact, small, tail = [], np.zeros(1), np.zeros(1)
-    for i, piece in enumerate(A):
-        exact += [piece @ part for part in v[: len(v) - 1 - i]]
-        tail = tail + v[-1 - i]
-        small = small + piece @ tail
-    return [*exact, small]
+    exact = [piece @ part for i, piece in enumerate(A) for part in v[: len(v) - 1 - i]]
+    tails = accumulate(reversed(v))  # what each piece has not yet been multiplied by
+    return [*exact, reduce(np.add, map(np.matmul, A, tails))]
 
 
 def power_of_two(bound: float | Array) -> Array:
@@ -70,12 +69,12 @@ def exact_bits(terms: int) -> int:
 
 
 def add_up(terms: list[Array]) -> Pair:
-    """The sum of some arrays, keeping what each addition rounds away."""
+    """The sum of some arrays, keeping what each addition rounds away. The last must be small."""
     high, low = two_sum(terms[0], terms[1])
-    for term in terms[2:]:
+    for term in terms[2:-1]:
         high, error = two_sum(high, term)
         low += error
-    return two_sum(high, low)
+    return two_sum(high, low + terms[-1])
 
 
 def _halves(a: Array) -> Pair:

@@ -57,7 +57,7 @@ class QR(NamedTuple):
 
     def coordinates(self, X: Array) -> Array:
         """X R^-1. For the fitted rows this is Q; a row's squared length is x'(X'X)^-1 x."""
-        return self.reduce(X) @ self.R_inverse
+        return self.reduce(X).dot(self.R_inverse)
 
 
 def factor(X: Array, y: Array, weights: Array | None = None, rough: bool = False) -> QR:

@@ -22,7 +22,7 @@ from regteach.estimators.linear.qr import EPS, QR
 
 WANTED = 1e-12  # relative error in each coefficient, and in the length of the residuals
 MOST_STEPS = 10
-ROWS = 4096  # at a time
+ROWS = 8192  # at a time
 
 
 def refine(design: Design, qr: QR, b: Array) -> tuple[Array, float, Array | None]:
@@ -92,6 +92,6 @@ def residuals_and_gradient(
             high, error = two_product(weights[rows], high)
             low = error + weights[rows] * low
         We = slices(high, np.abs(high).max(), bits, pieces)
-        We[-1] = We[-1] + low
+        We[-1] += low
         parts += products([piece.T for piece in A], We)
     return e, np.array([math.fsum(column) for column in np.array(parts).T.tolist()])
