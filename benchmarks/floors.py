@@ -1,9 +1,15 @@
-"""Work that no way of writing a method could leave out: bare library calls, and our own QR."""
+"""The part of a method that is all compiled library code, so that no tuning of ours can shorten it.
+
+A floor bounds the method as the project has chosen it, such as least squares by Householder's QR.
+"""
 
 import numpy as np
 import pandas as pd
 
+from regteach.design.model import with_ones
+from regteach.estimators.linear.doubled import products, slices
 from regteach.estimators.linear.qr import triangle
+from regteach.estimators.linear.refinement import ROWS
 
 
 def product(X, B):
@@ -30,5 +36,33 @@ def classifying(X, B, labels):
 def householder(X, y):
     """What any fit by QR does. The normal equations are quicker, but keep half the digits."""
     X, y = np.asarray(X), np.asarray(y)
-    columns = np.asfortranarray(np.column_stack([np.ones(len(y)), X]))
-    return "copying X and factoring it", lambda: (X.copy("K"), triangle(columns, y, None))
+    return "copying X and factoring it", lambda: triangle(with_ones(X, True), y, None)
+
+
+def refined_householder(X, y):
+    """The same with the check for NaN, and the passes over X that give Xb and X'e to 19 digits."""
+    X, y = np.asarray(X), np.asarray(y)
+    b, room = np.ones(X.shape[1] + 1), np.empty((2, X.shape[1] + 1, min(len(y), ROWS))).mT
+
+    def passes():
+        np.vdot(flat := X.ravel("K"), flat)
+        triangle(columns := with_ones(X, True), y, None)
+        for start in range(0, len(y), ROWS):
+            e = y[start : start + ROWS]
+            A = slices(columns[start : start + ROWS], 64 * b, 20, 2, room[:, : len(e)])
+            products(A, [b, b]), products([piece.T for piece in A], [e, e])
+
+    return "checking, copying and factoring X, and multiplying its slices", passes
+
+
+def descending(X, depth):
+    """A tree's prediction in numpy, were each level one node: fetch, compare and divide the cases."""
+
+    def levels():
+        np.vdot(X, X)
+        columns, cases = with_ones(X, False), np.arange(len(X))
+        for level in range(depth):
+            left = columns[:, level].take(cases) <= 0.5
+            cases.compress(left), cases.compress(~left)
+
+    return f"checking X, turning it into columns and dividing the cases {depth} times", levels

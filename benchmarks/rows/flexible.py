@@ -14,6 +14,7 @@ from statsmodels.gam.api import BSplines, GLMGam
 from statsmodels.nonparametric.kernel_regression import KernelReg
 
 import regteach as rt
+from benchmarks import floors
 from benchmarks.race import Figure, Race, seconds
 
 
@@ -98,9 +99,8 @@ def tree(rng, n, leaves):
         lambda ours, theirs: np.allclose(ours.fitted, theirs.predict(X)),
     )
     fit, predict = rt.regression_tree(X, y, leaves), peer.fit(X, y).predict
-    yield Race(
-        f"tree predict, {size}", lambda: fit.predict(X), {"scikit-learn": lambda: predict(X)}
-    )
+    peers, floor = {"scikit-learn": lambda: predict(X)}, floors.descending(X, int(np.log2(leaves)))
+    yield Race(f"tree predict, {size}", lambda: fit.predict(X), peers, floor=floor)
 
 
 def stochtree_bart(X, y):

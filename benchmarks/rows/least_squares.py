@@ -36,12 +36,12 @@ def agree(ours, theirs):
     return all(np.allclose(a, b, rtol=1e-7) for a, b in zip(ours, theirs, strict=False))
 
 
-def fitting(work, X, y):
+def fitting(work, X, y, floor=floors.refined_householder):
     peers = {
         "statsmodels": lambda: statsmodels(sm.OLS(y, sm.add_constant(X))),
         "scikit-learn": lambda: scikit_learn(X, y),
     }
-    return Race(work, lambda: ours(X, y), peers, agree, floor=floors.householder(X, y))
+    return Race(work, lambda: ours(X, y), peers, agree, floor=floor(X, y))
 
 
 def frames(X, y):
@@ -60,6 +60,7 @@ def rows(rng):
     for n, p in [(100, 8), (5000, 20), (200_000, 50), (1_000_000, 5), (3000, 500)]:
         yield fitting(f"ols, arrays, {n:,} x {p}", *correlated(rng, n, p))
     X, y = correlated(rng, 200_000, 50)
-    yield fitting("ols, arrays, 200,000 x 50, no coefficient near 0", X, y + X.sum(axis=1))
+    work = "ols, arrays, 200,000 x 50, no coefficient near 0"
+    yield fitting(work, X, y + X.sum(axis=1), floors.householder)
     for n, p in [(100, 8), (100_000, 20)]:
         yield from frames(*correlated(rng, n, p))

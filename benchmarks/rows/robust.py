@@ -52,20 +52,29 @@ def m_estimate(X, y, loss):
 
 
 def own_loss(X, y):
-    """scipy's soft L1 loss, at a fixed scale."""
-    ones = sm.add_constant(X)
+    """The soft L1 loss at a fixed scale, given as a function alone, and with its derivatives."""
+    ones, size = sm.add_constant(X), "{:,} x {}".format(*X.shape)
 
-    def theirs():
+    def rho(u):
+        return np.sqrt(1 + u * u)
+
+    def minimize():
+        start, strict = np.linalg.lstsq(ones, y)[0], {"gtol": 1e-8 * len(y)}
+        return optimize.minimize(
+            lambda b: rho(y - ones @ b).sum(), start, jac="3-point", options=strict
+        ).x
+
+    def least_squares():
         start, strict = np.linalg.lstsq(ones, y)[0], {"ftol": None, "xtol": 1e-10, "gtol": None}
         return optimize.least_squares(
             lambda b: ones @ b - y, start, lambda b: ones.copy(), loss="soft_l1", **strict
         ).x
 
-    return Race(
-        "own loss, {:,} x {}".format(*X.shape),
-        lambda: rt.m_estimate(X, y, lambda u: np.sqrt(1 + u * u), scale=1).b,
-        {"scipy": theirs},
-    )
+    peer = {"scipy minimize": minimize}
+    yield Race(f"own loss, {size}", lambda: rt.m_estimate(X, y, rho, scale=1).b, peer)
+    loss = rt.Loss("soft L1", rho, lambda u: u / rho(u), lambda u: (1 + u * u) ** -1.5)
+    work, peer = f"own loss with derivatives, {size}", {"scipy least_squares": least_squares}
+    yield Race(work, lambda: rt.m_estimate(X, y, loss, scale=1).b, peer)
 
 
 def t_likelihood(X, y):
@@ -172,7 +181,7 @@ def rows(rng):
         yield quantile(X, y, 0.5, target=4 if n == 5000 else 2)
         if n <= 5000:
             yield quantile(X, y, 0.9, target=4 if n == 5000 else 2)
-            yield own_loss(X, y)
+            yield from own_loss(X, y)
             yield t_likelihood(X, y)
     yield from many_quantiles(*heavy(rng, 300, 3))
     yield race(rng)

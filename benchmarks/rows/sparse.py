@@ -5,6 +5,8 @@ estimator as a peer, so they race the whole programme handed to scipy. The limit
 30 predictors is ten times the 27 ms that R's leaps took in a separate run.
 """
 
+from unittest import mock
+
 import numpy as np
 from scipy.optimize import linprog
 from sklearn import linear_model as sk
@@ -111,6 +113,14 @@ def whole_pursuit(X, y):
     return linprog(np.ones(2 * X.shape[1]), A_eq=np.c_[X, -X], b_eq=y).fun
 
 
+def linprog_alone(fit):
+    """The calls that a fit makes to scipy's solver, made again with nothing around them."""
+    with mock.patch("scipy.optimize.linprog", wraps=linprog) as spy:
+        fit()
+    calls = spy.call_args_list
+    return "scipy's solver", lambda: [linprog(*call.args, **call.kwargs) for call in calls]
+
+
 def programmes(X, y, size):
     delta = len(y) / 3
 
@@ -120,7 +130,8 @@ def programmes(X, y, size):
         return linprog(np.ones(2 * len(c)), np.block([[G, -G], [-G, G]]), np.r_[c, -c] + delta).fun
 
     work, peer = f"Dantzig selector, {size}", {"linprog": whole_dantzig}
-    yield Race(work, lambda: rt.dantzig(X, y, delta).l1_norm, peer)
+    floor = linprog_alone(lambda: rt.dantzig(X, y, delta))
+    yield Race(work, lambda: rt.dantzig(X, y, delta).l1_norm, peer, floor=floor)
     exact = X[:, :5].sum(axis=1)
     work, peer = f"basis pursuit, {size}", {"linprog": lambda: whole_pursuit(X, exact)}
     yield Race(work, lambda: rt.basis_pursuit(X, exact).l1_norm, peer)

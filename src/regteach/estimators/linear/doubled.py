@@ -38,13 +38,12 @@ def slices(
     makes no rounding error at all. They are written into `out`, if that is given.
     """
     *pieces, rest = np.empty((count, *a.shape)) if out is None else out
-    unit = power_of_two(bound)
-    for piece in pieces:
-        unit = unit * 2.0**-bits
-        shift = 1.5 * 2.0**52 * unit  # adding this pushes the digits below `unit` off the end
+    shift = power_of_two(bound) * (1.5 * 2.0 ** (52 - bits))
+    for piece in pieces:  # adding the shift pushes all but the next `bits` digits off the end
         np.add(a, shift, out=piece)
         piece -= shift
         a = np.subtract(a, piece, out=rest)
+        shift = shift * 2.0**-bits
     return [*pieces, rest]
 
 

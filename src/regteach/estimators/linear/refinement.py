@@ -8,6 +8,7 @@ extended precision; the two triangular solves need only ordinary precision.
 import math
 
 import numpy as np
+from scipy.linalg import blas
 
 from regteach.design import Array, Design
 from regteach.estimators.linear.doubled import (
@@ -45,13 +46,13 @@ def refine(design: Design, qr: QR, b: Array) -> tuple[Array, float, Array | None
     bounds = 2 * (qr.column_norms if weights is None else np.abs(X).max(axis=0))
     gain = 2.0 ** exact_bits(ROWS)  # what each further piece makes good
     pieces = next((k for k in (2, 3) if is_within(WANTED * gain ** (k - 1) / design.n**0.5)), 4)
-    for _ in range(1 if pieces == 2 else MOST_STEPS):
+    for _ in range(MOST_STEPS):
         e, g = residuals_and_gradient(X, y, weights, b, bounds, pieces)
         d = qr.solve(qr.solve(g, transposed=True))
         b = b + d
-        if np.linalg.norm(qr.R @ d) > WANTED / 100 * qr.residual_norm:  # the length of Xd
+        if math.hypot(*qr.R.dot(d).tolist()) > WANTED / 100 * qr.residual_norm:  # the length of Xd
             e -= X @ d
-        if pieces == 3 and (error_left(qr, d) <= EPS * np.abs(b)).all():
+        if pieces == 2 or (pieces == 3 and (error_left(qr, d) <= EPS * np.abs(b)).all()):
             break
         if (np.abs(d) <= EPS * np.maximum(np.abs(b), b_error * qr.unit_se)).all():
             break
@@ -82,7 +83,7 @@ def residuals_and_gradient(
     n, p = X.shape
     bits = exact_bits(max(min(n, ROWS), p))
     scale = power_of_two(bounds)
-    minus_b = [v / scale for v in slices(-b * scale, np.abs(b * scale).max(), bits, pieces)]
+    minus_b = [v / scale for v in slices(-b * scale, _largest(b * scale), bits, pieces)]
     e, parts, room = np.empty(n), [], np.empty((pieces, p, min(n, ROWS))).mT  # for all blocks
     for rows in (slice(start, start + ROWS) for start in range(0, n, ROWS)):
         A = slices(X[rows], bounds, bits, pieces, room[:, : len(y[rows])])
@@ -91,7 +92,11 @@ def residuals_and_gradient(
         if weights is not None:
             high, error = two_product(weights[rows], high)
             low = error + weights[rows] * low
-        We = slices(high, np.abs(high).max(), bits, pieces)
+        We = slices(high, _largest(high), bits, pieces)
         We[-1] += low
         parts += products([piece.T for piece in A], We)
     return e, np.array([math.fsum(column) for column in np.array(parts).T.tolist()])
+
+
+def _largest(v: Array) -> float:
+    return abs(v.item(blas.idamax(v)))

@@ -79,7 +79,7 @@ def median(A: Array) -> Array:
 
 def least_size(Y: Array) -> Array:
     """Each row's smallest entry that is not 0: what to call small when the fit itself is 0."""
-    sizes = np.where(Y == 0, np.inf, np.abs(Y)).min(axis=1, keepdims=True)
+    sizes = np.minimum.reduce(np.abs(Y), 1, keepdims=True, where=Y != 0, initial=np.inf)
     return np.where(np.isinf(sizes), 1.0, sizes)
 
 
@@ -112,10 +112,11 @@ def iterate(step: Callable[..., tuple[State, Flags]], state: State, most: int) -
                     finished = active[done]
                     c[finished], scale[finished] = now[0][done], now[1][done]
                     converged[finished] = True
-                    active, now = active[~done], tuple(part[~done] for part in now)
-                    if not len(active):
+                    if len(finished) == len(active):
                         break
-            c[active], scale[active] = now[:2]
+                    active, now = active[~done], tuple(part[~done] for part in now)
+            else:
+                c[active], scale[active] = now[:2]
     return Solution(c, scale[:, 0], converged & np.isfinite(c).all(axis=1))
 
 

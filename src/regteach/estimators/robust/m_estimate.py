@@ -52,10 +52,13 @@ def _step(Q: Array, loss: Loss, rescale: ScaleRule, *state: Array) -> tuple[Stat
     e, noise = Y - c.dot(Q.T), batches.rounding(c, len(Q), least)
     wanted = np.maximum(rescale(e, last_scale), 16 * noise)  # an exact fit must not divide by 0
     change = wanted - last_scale
-    s = wanted - change * (1 - PATIENCE / np.maximum(setbacks, PATIENCE))
-    bold = (last_move < s / 50) & (setbacks < PATIENCE)
-    step = s * reweight(Q, loss, e / s, np.where(bold, 0.1, 1))
-    move = np.abs(step).max(axis=1, keepdims=True) / len(Q) ** 0.5 + np.abs(change) / 4
+    s, patient = wanted, setbacks < PATIENCE
+    if np.count_nonzero(patient) < len(patient):
+        s = wanted - change * (1 - PATIENCE / np.maximum(setbacks, PATIENCE))
+    pace = last_move / s
+    bold = patient & (pace < 0.02)
+    step = s * reweight(Q, loss, e / s, np.where(bold, 5 * pace + 0.005, 1.0))
+    move = np.maximum.reduce(np.abs(step), 1, keepdims=True) / len(Q) ** 0.5 + np.abs(change) / 4
     setbacks = setbacks + (bold & (move > last_move) | (change / last_change < 0))
     return (c + step, s, change, move, setbacks, Y, least), ~(move > TOLERANCE * s + noise)[:, 0]
 
@@ -69,8 +72,9 @@ def minimize_loss(
         e = Y - c @ Q.T
         return Solution(c, rescale(e, mad(e))[:, 0], converged)
     c = Y @ Q if start is None else start
-    s, zero = np.abs(Y - c @ Q.T).mean(axis=1, keepdims=True), np.zeros((len(Y), 1))
-    state = (c, s, zero + np.inf, zero + np.inf, zero, Y, batches.least_size(Y))
+    s, zero = np.abs(Y - c.dot(Q.T)).sum(axis=1, keepdims=True) / len(Q), np.zeros((len(Y), 1))
+    never = zero + np.inf
+    state = (c, s, never, never, zero, Y, batches.least_size(Y))
     return batches.iterate(partial(_step, Q, loss, rescale), state, MOST_STEPS)
 
 
@@ -118,7 +122,7 @@ def m_estimate(
         if isinstance(scale, str) and scale == "mad"
         else positive(scale, 'scale, if not "mad",')
     )
-    rescale: ScaleRule = mad if fixed is None else lambda e, last: np.full_like(last, fixed)
+    rescale: ScaleRule = mad if fixed is None else lambda e, last: np.array([[fixed]])
     qr, Q = batches.orthonormal(design)
     solution = minimize_loss(Q, design.y[None], chosen, rescale, starting_point(start, design, Q))
     b, _, s, converged = settle(design, qr, solution, chosen)
