@@ -60,7 +60,7 @@ def gram(Q: Array, W: Array) -> Array:
         rows = slice(start, start + ROWS)
         G += (Q[rows].T * W[:, None, rows]) @ Q[rows]
     diagonal = G.reshape(len(W), -1)[:, :: p + 1]
-    diagonal += 4 * EPS * np.add.reduce(diagonal, 1, keepdims=True) + 1e-300
+    diagonal += 4 * EPS * column(np.add.reduce(diagonal, 1)) + 1e-300
     return G
 
 
@@ -71,21 +71,26 @@ def solve(G: Array, g: Array) -> Array:
     return np.asarray(np.linalg.solve(G, g[..., None])[..., 0], float)
 
 
+def column(values: Array) -> Array:
+    """A number for each problem, shaped to meet its row. A lone one is quicker as a scalar."""
+    return values[0] if len(values) == 1 else values[:, None]
+
+
 def median(A: Array) -> Array:
     """The median of each row, as a column. Sorting is several times faster than ``np.median``."""
     ordered, n = np.sort(A), A.shape[1]
-    return (ordered[:, (n - 1) // 2, None] + ordered[:, n // 2, None]) / 2
+    return (column(ordered[:, (n - 1) // 2]) + column(ordered[:, n // 2])) / 2
 
 
 def least_size(Y: Array) -> Array:
     """Each row's smallest entry that is not 0: what to call small when the fit itself is 0."""
-    sizes = np.minimum.reduce(np.abs(Y), 1, keepdims=True, where=Y != 0, initial=np.inf)
-    return np.where(np.isinf(sizes), 1.0, sizes)
+    sizes = np.minimum.reduce(np.abs(Y), 1, where=Y != 0, initial=np.inf)
+    return column(np.where(np.isinf(sizes), 1.0, sizes))
 
 
 def rounding(c: Array, n: int, least: Array) -> Array:
     """The rounding error in a typical one of the n fitted values Qc, as a column."""
-    return EPS * (np.add.reduce(np.abs(c), 1, keepdims=True) / n**0.5 + least)
+    return EPS * (column(np.add.reduce(np.abs(c), 1)) / n**0.5 + least)
 
 
 def residual_noise(design: Design, b: Array) -> Array:
@@ -97,26 +102,27 @@ def residual_noise(design: Design, b: Array) -> Array:
 def iterate(step: Callable[..., tuple[State, Flags]], state: State, most: int) -> Solution:
     """Repeat ``state, done = step(*state)``, at most `most` times, retiring each finished problem.
 
-    Every array of the state has a row for each problem, and the first two are c and the scale.
+    Each part of the state has a row for each problem, or is a `column` as `done` is. The first two
+    are c and the scale.
     """
-    c, scale = np.array(state[0]), np.array(state[1])
-    converged = np.zeros(len(c), bool)
-    size = max(1, BLOCK // max(part.shape[1] for part in state))
+    c = np.array(state[0])
+    scale, converged = np.zeros((len(c), 1)), np.zeros(len(c), bool)
+    size = max(1, BLOCK * len(c) // max(part.size for part in state))
     with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
         for start in range(0, len(c), size):
             active = np.arange(start, min(start + size, len(c)))
-            now = tuple(part[start : start + size] for part in state)
+            now = tuple(part[start : start + size] for part in state) if len(c) > 1 else state
             for _ in range(most):
                 now, done = step(*now)
-                if np.count_nonzero(done):
-                    finished = active[done]
+                if (count := np.count_nonzero(done)) == len(active):
+                    converged[active] = True
+                    break
+                if count:
+                    finished = active[done := done[:, 0]]
                     c[finished], scale[finished] = now[0][done], now[1][done]
                     converged[finished] = True
-                    if len(finished) == len(active):
-                        break
                     active, now = active[~done], tuple(part[~done] for part in now)
-            else:
-                c[active], scale[active] = now[:2]
+            c[active], scale[active] = now[:2]
     return Solution(c, scale[:, 0], converged & np.isfinite(c).all(axis=1))
 
 

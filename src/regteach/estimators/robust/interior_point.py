@@ -19,6 +19,7 @@ from regteach.estimators.robust.batches import (
     Flags,
     Solution,
     State,
+    column,
     gram,
     iterate,
     least_size,
@@ -43,12 +44,12 @@ def newton_step(Q: Array, *state: Array) -> tuple[State, Flags]:
         df, dg = dd / f, dd / g
         du, dv = aim_u - u + u * df, aim_v - v - v * dg
         change = np.minimum(np.minimum(-df, dg), np.minimum(du / u, dv / v))  # as shares of each
-        return dc, du, dv, dd, -SHORT / change.min(1, keepdims=True, initial=-SHORT)
+        return dc, du, dv, dd, -SHORT / column(change.min(1, initial=-SHORT))
 
     # Predict: aim straight for mu = 0. The further that gets, the lower the real target can be.
     dc, du, dv, dd, t = direction(r, 0.0, 0.0)
     hoped = (1 - t) * gap + t * t * _dot(dv - du, dd)  # the gap after that step
-    mu = (np.abs(hoped) / gap) ** 3 * gap / (2 * len(Q))
+    mu = (abs(hoped) / gap) ** 3 * gap / (2 * len(Q))
 
     # Correct: aim for mu, allowing for the products of two changes that Newton's method drops.
     aim_u, aim_v = (mu + du * dd) / f, (mu - dv * dd) / g
@@ -59,7 +60,7 @@ def newton_step(Q: Array, *state: Array) -> tuple[State, Flags]:
     gap, noise = _dot(u, f) + _dot(v, g), 16 * rounding(c, len(Q), least)
     stakes = np.abs(d) + np.minimum(f, g)
     done = ~(gap > noise * _dot(stakes, np.where(np.abs(r) < noise, 1, 1 / len(Q))))
-    return (c, gap, u, v, f, g, Y, above, least), done[:, 0]
+    return (c, gap, u, v, f, g, Y, above, least), done
 
 
 def minimize_check_loss(Q: Array, Y: Array, above: Array | float, below: Array | float) -> Solution:
@@ -80,4 +81,4 @@ def minimize_check_loss(Q: Array, Y: Array, above: Array | float, below: Array |
 
 
 def _dot(A: Array, B: Array) -> Array:
-    return np.vecdot(A, B)[:, None]
+    return column(np.vecdot(A, B))

@@ -15,7 +15,7 @@ import numpy as np
 from regteach.design import Array, Data, Missing, make_design
 from regteach.display import Summary, number
 from regteach.estimators.robust import densities
-from regteach.estimators.robust.batches import Solution, orthonormal
+from regteach.estimators.robust.batches import Solution, column, orthonormal
 from regteach.estimators.robust.densities import Pareto
 from regteach.estimators.robust.losses import Curve, Loss
 from regteach.estimators.robust.m_estimate import minimize_loss
@@ -28,8 +28,8 @@ def likelihood_scale(density: Loss, e: Array, s: Array) -> Array:
     if density.tau is not None:  # k = 1
         return np.mean(e * density.psi(e), axis=1, keepdims=True)
     u = e / np.maximum(s, 1e-300)
-    size = np.vecdot(u, density.psi(u))[:, None] + 1e-300
-    k = 1 + np.vecdot(u * density.dpsi(u), u)[:, None] / size
+    size = column(np.vecdot(u, density.psi(u))) + 1e-300
+    k = 1 + column(np.vecdot(u * density.dpsi(u), u)) / size
     return s * (size / u.shape[1]) ** (1 / np.maximum(k, 2))  # 2 is EM's, safe for heavy tails
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from regteach.design import Array, Data, Missing, make_design
 from regteach.design.arguments import positive
 from regteach.estimators.robust import batches, own_loss
-from regteach.estimators.robust.batches import Flags, Solution, State
+from regteach.estimators.robust.batches import Flags, Solution, State, column
 from regteach.estimators.robust.interior_point import minimize_check_loss
 from regteach.estimators.robust.losses import Loss
 from regteach.estimators.robust.m_result import MFit, settle, starting_point
@@ -52,15 +52,13 @@ def _step(Q: Array, loss: Loss, rescale: ScaleRule, *state: Array) -> tuple[Stat
     e, noise = Y - c.dot(Q.T), batches.rounding(c, len(Q), least)
     wanted = np.maximum(rescale(e, last_scale), 16 * noise)  # an exact fit must not divide by 0
     change = wanted - last_scale
-    s, patient = wanted, setbacks < PATIENCE
-    if np.count_nonzero(patient) < len(patient):
-        s = wanted - change * (1 - PATIENCE / np.maximum(setbacks, PATIENCE))
+    s = wanted - change * (1 - PATIENCE / np.maximum(setbacks, PATIENCE))
     pace = last_move / s
-    bold = patient & (pace < 0.02)
+    bold = (pace < 0.02) & (setbacks < PATIENCE)
     step = s * reweight(Q, loss, e / s, np.where(bold, 5 * pace + 0.005, 1.0))
-    move = np.maximum.reduce(np.abs(step), 1, keepdims=True) / len(Q) ** 0.5 + np.abs(change) / 4
+    move = column(np.maximum.reduce(np.abs(step), 1)) / len(Q) ** 0.5 + abs(change) / 4
     setbacks = setbacks + (bold & (move > last_move) | (change / last_change < 0))
-    return (c + step, s, change, move, setbacks, Y, least), ~(move > TOLERANCE * s + noise)[:, 0]
+    return (c + step, s, change, move, setbacks, Y, least), ~(move > TOLERANCE * s + noise)
 
 
 def minimize_loss(
@@ -70,9 +68,9 @@ def minimize_loss(
     if loss.tau is not None:  # at a corner the weight is infinite, but this is a linear programme
         c, _, converged = minimize_check_loss(Q, Y, loss.tau, 1 - loss.tau)
         e = Y - c @ Q.T
-        return Solution(c, rescale(e, mad(e))[:, 0], converged)
+        return Solution(c, np.ravel(rescale(e, mad(e))), converged)
     c = Y @ Q if start is None else start
-    s, zero = np.abs(Y - c.dot(Q.T)).sum(axis=1, keepdims=True) / len(Q), np.zeros((len(Y), 1))
+    s, zero = column(np.abs(Y - c.dot(Q.T)).sum(axis=1)) / len(Q), column(np.zeros(len(Y)))
     never = zero + np.inf
     state = (c, s, never, never, zero, Y, batches.least_size(Y))
     return batches.iterate(partial(_step, Q, loss, rescale), state, MOST_STEPS)
@@ -122,7 +120,7 @@ def m_estimate(
         if isinstance(scale, str) and scale == "mad"
         else positive(scale, 'scale, if not "mad",')
     )
-    rescale: ScaleRule = mad if fixed is None else lambda e, last: np.array([[fixed]])
+    rescale: ScaleRule = mad if fixed is None else lambda e, last: column(np.array([fixed]))
     qr, Q = batches.orthonormal(design)
     solution = minimize_loss(Q, design.y[None], chosen, rescale, starting_point(start, design, Q))
     b, _, s, converged = settle(design, qr, solution, chosen)

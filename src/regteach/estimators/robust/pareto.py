@@ -36,7 +36,7 @@ def _step(Q: Array, alpha: float, *state: Array) -> tuple[State, Flags]:
     for _ in range(40):  # towards a derivative of 0 in s
         s = (alpha + 1) * s * np.mean(r / (s + r), axis=1, keepdims=True) + 1e-300
     noise = rounding(edge, len(Q), least_size(Y))
-    return (edge, s, r, Y), ~(np.abs(s - last_scale) > 1e-10 * s + 64 * noise)[:, 0]
+    return (edge, s, r, Y), ~(np.abs(s - last_scale) > 1e-10 * s + 64 * noise)
 
 
 def maximize_pareto(Q: Array, Y: Array, alpha: float) -> Solution:

@@ -29,7 +29,7 @@ def concentrate(Q: Array, y: Array, h: int, *state: Array) -> tuple[State, Flags
     np.put_along_axis(nearest, np.argpartition(np.abs(e), h - 1)[:, :h], 1, axis=1)
     length = np.linalg.norm(nearest * e, axis=1, keepdims=True)
     step = batches.solve(batches.gram(Q, nearest), (nearest * e) @ Q)
-    return (c + step, length, e), ~(length < last_length)[:, 0]
+    return (c + step, length, e), ~(length < last_length)
 
 
 def trimmed_squares(
