@@ -56,13 +56,15 @@ def refined_householder(X, y):
 
 
 def descending(X, depth):
-    """A tree's prediction in numpy, were each level one node: fetch, compare and divide the cases."""
+    """A tree's prediction, were each level one node: fetch, compare and divide the cases."""
 
     def levels():
         np.vdot(X, X)
         columns, cases = with_ones(X, False), np.arange(len(X))
         for level in range(depth):
             left = columns[:, level].take(cases) <= 0.5
-            cases.compress(left), cases.compress(~left)
+            parts = cases.compress(left), cases.compress(~left)
+        fitted = np.empty(len(X))
+        fitted[parts[0]], fitted[parts[1]] = 0.0, 1.0
 
-    return f"checking X, turning it into columns and dividing the cases {depth} times", levels
+    return f"checking and transposing X, {depth} divisions of the cases and storing", levels

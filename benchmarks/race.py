@@ -55,7 +55,7 @@ class Race:
         note = ""
         if self.floor and fastest / ours < self.target:
             least = min(seconds(self.floor[1]) for _ in range(3))
-            note = f": {self.floor[0]} takes {duration(least)}, which allows {fastest / least:.2g}x"
+            note = f": {self.floor[0]} takes {duration(least)}, which allows {fastest / least:.3g}x"
         return Figure(self.work, ours, name, fastest, self.target, peak, note)
 
 

@@ -17,13 +17,12 @@ def best_split(y: Array, apart: Any, min_leaf: int) -> tuple[float, int, int]:
     """The largest fall in RSS, its predictor, and how many cases go left.
 
     Row j of y holds a node's n deviations from its mean, sorted by predictor j. If the first k add
-    up to s, a cut there lowers the RSS by s^2 (1 / k + 1 / (n - k)). If there are ties, `apart`
+    up to s, a cut there lowers the RSS by s^2 n / (k (n - k)). If there are ties, `apart`
     says which neighbours differ, so that a cut can part them.
     """
     n = y.shape[1]
-    inverse, cuts = 1 / np.arange(min_leaf, n - min_leaf + 1.0), slice(min_leaf - 1, n - min_leaf)
-    weights = np.zeros(n)
-    weights[cuts] = inverse + inverse[::-1]
+    k, weights = np.arange(min_leaf, n - min_leaf + 1.0), np.zeros(n)
+    np.divide(n, k * k[::-1], out=weights[min_leaf - 1 : n - min_leaf])  # k reversed is n - k
     gain = np.add.accumulate(y, 1)
     gain *= gain
     gain *= weights
@@ -47,7 +46,7 @@ def grow(X: Array, y: Array, leaves: int, min_leaf: int) -> tuple[list[Split], A
         return x[:, :-1] < x[:, 1:]
 
     def add_leaf(order: Order) -> None:
-        here = y.take(order[0])
+        here = y[order[0]]
         sizes.append(n := len(here))
         means.append(mean := np.add.reduce(here) / n)
         if n >= 2 * min_leaf and len(splits) + 1 < leaves and np.count_nonzero(here != here[0]):
@@ -62,8 +61,8 @@ def grow(X: Array, y: Array, leaves: int, min_leaf: int) -> tuple[list[Split], A
         loss, node, j, k, order = heapq.heappop(candidates)
         low, high = Xt.item(j, order.item(j, k - 1)), Xt.item(j, order.item(j, k))
         splits.append(Split(node, j, between(low, high), -loss))
-        goes_left[order[j, :k]], goes_left[order[j, k:]] = True, False
-        left = goes_left.take(order).ravel()
+        goes_left[(cases := order[j])[:k]], goes_left[cases[k:]] = True, False
+        left = goes_left.take(order.ravel())
         add_leaf(order.compress(left).reshape(len(Xt), -1))
         add_leaf(order.compress(~left).reshape(len(Xt), -1))
     return splits, np.array(means), np.array(sizes)
