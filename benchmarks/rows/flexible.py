@@ -4,6 +4,8 @@ Additive models and BART race at equal test error: ours may be at most 5% above 
 is timed once compiled, with every tree kept and the fitted values computed. The dbarts row is
 against a time recorded in R, which is not measured in this run. pyGAM, stochtree and group-lasso
 are raced where they are installed. group-lasso solves SpAM's problem on a basis made in advance.
+A compiled walk down a tree would be quicker than numpy's, but importing numba takes longer than a
+hundred predictions of 50,000 cases.
 """
 
 from importlib.util import find_spec

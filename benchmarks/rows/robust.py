@@ -2,8 +2,9 @@
 
 Both sides use the MAD with R's constant, and give standard errors for an M-estimate. Quantile fits
 must agree on the check loss: ours is exact to rounding, while statsmodels stops at its default
-tolerance. For a user's loss, scipy is given the derivatives that we find numerically. Least trimmed
-squares and the Pareto and contaminated likelihoods have no peer in these libraries.
+tolerance. A user's loss is given to both sides as a function alone, and then to both with its
+derivatives. Least trimmed squares and the Pareto and contaminated likelihoods have no peer in these
+libraries.
 """
 
 from contextlib import redirect_stdout

@@ -70,7 +70,7 @@ def logistic(
             f"The model has {unknowns:,} unknowns, and the limit is {MOST_UNKNOWNS:,}. "
             "Use fewer predictors or classes, or lda."
         )
-    with one_thread(design.X.size if design.X.shape[1] < 100 else 0):
+    with one_thread(design.X.size if unknowns < 100 else 0):  # threads slow a narrow Q'WQ
         Q, back, weights = _penalized_basis(design) if lam else _basis(design)
         penalty = np.zeros(((K - 1) * len(back),) * 2)
         if lam:

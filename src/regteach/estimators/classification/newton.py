@@ -58,12 +58,12 @@ def reweight(Q: Array, Y: Array, penalty: Array, most: int) -> tuple[Array, int,
             break
         step = step.reshape(theta.shape)
         size = np.abs(step.dot(Q.T, out=change[1:]))
-        if (size <= 1e-12 / max(drift, 1e-6) * (1 + np.abs(eta[1:]))).all():  # the next is < 1e-12
+        if _settled(size, eta[1:], 1e-12 / max(drift, 1e-6)):  # then the next step is under 1e-12
             return theta + step, steps, True
         if steps >= min(most, WARY_AFTER) and not penalty.any():
             _refuse_separation(theta, eta, Y)
             _refuse_separation(step, change, Y)
-        slope, longest = gradient.dot(step.ravel()), size.max()
+        slope, longest = gradient.dot(step.ravel()), size.item(size.argmax())
         for _ in range(50):  # far from the maximum, a full step can overshoot
             trial = theta + step, eta + change
             gradient, P, rest = uphill(*trial)
@@ -75,6 +75,13 @@ def reweight(Q: Array, Y: Array, penalty: Array, most: int) -> tuple[Array, int,
             step, change, slope = step / 2, change / 2, slope / 2
         (theta, eta), drift = trial, np.inf if drift else longest
     return theta, steps, False
+
+
+def _settled(size: Array, eta: Array, share: float) -> bool:
+    """Whether every move is under this share of 1 + |eta|. The longest alone usually says no."""
+    if size.item(i := size.argmax()) > share * (1 + abs(eta.item(i))):
+        return False
+    return bool((size <= share * (1 + np.abs(eta))).all())
 
 
 def _start(Q: Array, Y: Array, penalty: Array) -> Array:

@@ -47,8 +47,13 @@ def indicators(design: Design) -> Array:
 
 def softmax(scores: Array) -> Array:
     """exp(scores), scaled so that each column sums to 1. The first row of scores is zero."""
-    P = np.exp(scores if scores.max() < 500 else scores - scores.max(axis=0))  # never overflows
-    P /= P.sum(axis=0)
+    if scores.size and scores.item(scores.argmax()) > 500:  # exp would overflow
+        P = np.exp(scores - scores.max(axis=0))
+    else:
+        P = np.empty_like(scores)
+        P[0] = 1
+        np.exp(scores[1:], out=P[1:])
+    P /= np.add.reduce(P)
     return P
 
 
