@@ -5,6 +5,7 @@ A floor bounds the method as the project has chosen it, such as least squares by
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import lapack
 
 from regteach.design.model import with_ones
 from regteach.estimators.linear.doubled import products, slices
@@ -36,11 +37,16 @@ def classifying(X, B, labels):
 def householder(X, y):
     """What any fit by QR does. The normal equations are quicker, but keep half the digits."""
     X, y = np.asarray(X), np.asarray(y)
-    return "copying X and factoring it", lambda: triangle(with_ones(X, True), y, None)
+
+    def passes():
+        np.vdot(flat := X.ravel("K"), flat)
+        return lapack.dtrtri(triangle(with_ones(X, True), y, None))
+
+    return "checking, copying and factoring X", passes
 
 
 def refined_householder(X, y):
-    """The same with the check for NaN, and the passes over X that give Xb and X'e to 19 digits."""
+    """The same, and the passes over X that give Xb and X'e to 19 digits."""
     X, y = np.asarray(X), np.asarray(y)
     b, room = np.ones(X.shape[1] + 1), np.empty((2, X.shape[1] + 1, min(len(y), ROWS))).mT
 

@@ -67,8 +67,8 @@ class BayesFit(LinearFit):
         if kind not in ("credible", "prediction"):
             raise ValueError(f'kind must be "credible" or "prediction"; got {kind!r}.')
         X, index = self.design.encode(new, ones=False)
-        lower, upper = self.limits(X, kind == "prediction", (1 - fraction(level, "level")) / 2)
-        table = np.array([linear(X, self.b), lower, upper]).T
+        limits = self.limits(X, kind == "prediction", (1 - fraction(level, "level")) / 2)
+        table = np.concatenate([linear(X, self.b)[None], limits]).T
         return pd.DataFrame(table, index, column_names(("fit", "lower", "upper")), copy=False)
 
     def table(self) -> pd.DataFrame:
@@ -107,9 +107,10 @@ class PosteriorFit(BayesFit):
     def limits(self, X: Array, noisy: bool, tail: float) -> Array:
         """x'beta is t on 2a degrees of freedom, with squared scale x'Vx b / a."""
         root = self.law.V_root.copy()
-        root[0] -= self.origin[:-1] @ root  # for the intercept on the original scale
-        scale = self.sigma * np.sqrt(quadratic(X, root) + noisy)
-        return linear(X, self.b) + [[1], [-1]] * (special.stdtrit(self.law.df, tail) * scale)
+        root[0] -= self.origin[:-1].dot(root)  # for the intercept on the original scale
+        t = -self.sigma * special.stdtrit(self.law.df, tail)
+        mean, margin = linear(X, self.b), t * np.sqrt(quadratic(X, root) + float(noisy))
+        return np.array([mean - margin, mean + margin])
 
     def sample(self, size: int = 1000, *, rng: Seed = None) -> pd.DataFrame:
         """Independent posterior draws: a column for each coefficient, then sigma."""
