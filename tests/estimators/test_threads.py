@@ -2,10 +2,12 @@ import threading
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from regteach import kernel_matrix
+import regteach as rt
 from regteach.estimators.threads import SHARED_FROM, each_block
+from tests.support import assert_matches
 
 BLOCKS = [slice(i, i + 1) for i in range(8)]
 
@@ -36,6 +38,27 @@ def test_a_kernel_made_by_threads_is_the_same_to_the_last_digit():
     A = np.random.default_rng(0).normal(size=(1101, 3))
     for other in (None, A[::-1]):
         with threadpool_limits(2):
-            shared = kernel_matrix(A, other)
+            shared = rt.kernel_matrix(A, other)
         with threadpool_limits(1):
-            assert np.array_equal(shared, kernel_matrix(A, other))
+            assert np.array_equal(shared, rt.kernel_matrix(A, other))
+
+
+def test_intervals_at_many_cases_match_statsmodels():
+    rng = np.random.default_rng(1)
+    X, y, new = rng.normal(size=(60, 20)), rng.normal(size=60), rng.normal(size=(60_000, 20))
+    with threadpool_limits(2):
+        ours = rt.ols(X, y).interval(new, "prediction")
+    theirs = sm.OLS(y, sm.add_constant(X)).fit().get_prediction(sm.add_constant(new))
+    assert_matches(
+        ours, theirs.summary_frame()[["mean", "mean_se", "obs_ci_lower", "obs_ci_upper"]]
+    )
+
+
+@pytest.mark.parametrize("method", [rt.ols, rt.bayes_regression])
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+def test_one_bad_value_among_many_new_cases_is_refused(method, bad):
+    rng = np.random.default_rng(2)
+    fit, new = method(rng.normal(size=(60, 20)), rng.normal(size=60)), np.ones((60_000, 20))
+    new[59_000, 4] = bad
+    with threadpool_limits(2), pytest.raises(ValueError, match="1 in column 'x5'"):
+        fit.interval(new)

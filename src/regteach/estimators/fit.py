@@ -1,5 +1,6 @@
 """What every fitted regression offers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,15 +9,14 @@ import pandas as pd
 
 from regteach.design import Array, Data, Design
 from regteach.design.finite import checked_product
-from regteach.design.model import row_blocks
 from regteach.display import Result, Summary
 from regteach.errors import listing
+from regteach.estimators.threads import each_block
 
 
 def linear(X: Array, b: Array) -> Array:
     """X b, with an aliased coefficient taken as 0. X may come without its column of ones."""
-    if np.count_nonzero(aliased := np.isnan(b)):
-        b = np.where(aliased, 0.0, b)
+    b = _zero_if_aliased(b)
     if X.shape[1] == len(b):
         return X.dot(b)
     means = (b[1:].T @ X.T).T  # with several columns of b, BLAS is quicker this way round
@@ -24,15 +24,25 @@ def linear(X: Array, b: Array) -> Array:
     return means
 
 
-def quadratic(X: Array, root: Array) -> Array:
-    """x'Vx for each row x, where V = root root'. X may come without its column of ones."""
-    forms, absent = np.empty(len(X)), len(root) - X.shape[1]
-    for rows in row_blocks(*X.shape):
-        block = root[absent:].T @ X[rows].T
+def moments(X: Array, b: Array, root: Array) -> Array:
+    """Two rows: x'b and x'Vx at each row x, where V = root root'. X and b are as in `linear`."""
+    both = np.concatenate([_zero_if_aliased(b)[None], root.T])
+    found, absent = np.empty((2, len(X))), len(b) - X.shape[1]
+
+    def fill(rows: slice) -> None:
+        block = both[:, absent:] @ X[rows].T
         if absent:
-            block += root[:1].T
-        np.einsum("ij,ij->j", block, block, out=forms[rows])
-    return forms
+            block += both[:, :1]
+        found[0, rows] = block[0]
+        np.einsum("ij,ij->j", block[1:], block[1:], out=found[1, rows])
+
+    step = max(2**18 // len(b), 512)
+    each_block(fill, [slice(i, i + step) for i in range(0, len(X), step)], X.size)
+    return found
+
+
+def _zero_if_aliased(b: Array) -> Array:
+    return np.where(aliased, 0.0, b) if np.count_nonzero(aliased := np.isnan(b)) else b
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,11 +91,15 @@ class LinearFit(Fit):
         return linear(X, self.b)
 
     def predict(self, new: Data = None) -> pd.Series:
+        means, index = self.at_cases(new, self.mean_at)
+        return pd.Series(means, index, name=self.design.response, copy=False)
+
+    def at_cases(self, new: Data, compute: Callable[[Array], Array]) -> tuple[Array, pd.Index]:
+        """``compute(X)``, a result that contains X b, and the labels of the new or fitted cases."""
         if new is None:
-            return super().predict()
+            return compute(self.design.X), self.design.index
         columns = self.design.read_new(new, check=False)  # no copy, and no column of ones
-        means = checked_product(columns, self.mean_at, self.b[self.design.intercept :])
-        return pd.Series(means, columns.cases, name=self.design.response, copy=False)
+        return checked_product(columns, compute, self.b[self.design.intercept :]), columns.cases
 
     @property
     def coef(self) -> pd.Series:

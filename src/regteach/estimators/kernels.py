@@ -119,8 +119,7 @@ def kernel_matrix(
     Returns
     -------
     (n, m) array
-        At most 15,000 x 15,000 entries. A large radial one is shared among up to four threads,
-        and no more than ``OMP_NUM_THREADS`` allows BLAS.
+        At most 15,000 x 15,000 entries.
 
     Examples
     --------

@@ -117,3 +117,10 @@ def test_a_step_that_overshoots_is_halved():
     slopes, errors = fit.coef.to_numpy()[1:], y - fit.probabilities()[True].to_numpy()
     assert fit.converged
     assert_matches(errors @ X, 1e-4 * slopes * X.var(axis=0), 1e-6)  # the gradient is zero
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_last_step_on_the_old_information_loses_no_digits(seed):
+    X, y = draw(50 * 2**seed, 3, 2, seed)
+    exact = sm.Logit(y, sm.add_constant(X)).fit(disp=0, tol=1e-13, ridge_factor=0).params
+    assert_matches(rt.logistic(X, y).coef, exact, 1e-11)

@@ -57,7 +57,8 @@ class GibbsFit(BayesFit):
         beta, errors = self.pooled[:, :-1].T, noisy * self.pooled[:, -1] * self.noise
         blocks = np.array_split(X, 1 + len(X) * len(errors) // 2**20)
         draws = (linear(x, beta) + errors for x in blocks)
-        return np.hstack([np.quantile(each, [tail, 1 - tail], axis=1) for each in draws])
+        ends = np.hstack([np.quantile(each, [tail, 1 - tail], axis=1) for each in draws])
+        return np.vstack([linear(X, self.b), ends])
 
     @cached_property
     def r_hat(self) -> pd.Series:

@@ -1,6 +1,7 @@
 """What follows from a posterior: standard deviations, credible intervals and predictions."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from regteach.design.model import column_names
 from regteach.display import number
 from regteach.estimators.bayes.law import Conjugate
 from regteach.estimators.bayes.prior import NormalInverseGamma, labeled
-from regteach.estimators.fit import LinearFit, linear, quadratic
+from regteach.estimators.fit import LinearFit, moments
 
 Kind = Literal["credible", "prediction"]
 MOST_NUMBERS = 5 * 10**7
@@ -35,7 +36,7 @@ class BayesFit(LinearFit):
         raise NotImplementedError
 
     def limits(self, X: Array, noisy: bool, tail: float) -> Array:
-        """Two rows: the quantiles that cut `tail` off x'beta, plus a new error if `noisy`.
+        """Three rows: the mean of x'beta and its two `tail` quantiles, with a new error if `noisy`.
 
         X may come without its column of ones.
         """
@@ -57,7 +58,8 @@ class BayesFit(LinearFit):
 
     def credible(self, level: float = 0.95) -> pd.DataFrame:
         """For each coefficient, the central interval that holds this much of the posterior."""
-        lower, upper = self.limits(np.eye(len(self.b)), False, (1 - fraction(level, "level")) / 2)
+        tail = (1 - fraction(level, "level")) / 2
+        _, lower, upper = self.limits(np.eye(len(self.b)), False, tail)
         return pd.DataFrame({"lower": lower, "upper": upper}, self.design.names)
 
     def interval(
@@ -66,10 +68,9 @@ class BayesFit(LinearFit):
         """Central intervals for the mean response ("credible") or a new one ("prediction")."""
         if kind not in ("credible", "prediction"):
             raise ValueError(f'kind must be "credible" or "prediction"; got {kind!r}.')
-        X, index = self.design.encode(new, ones=False)
-        limits = self.limits(X, kind == "prediction", (1 - fraction(level, "level")) / 2)
-        table = np.concatenate([linear(X, self.b)[None], limits]).T
-        return pd.DataFrame(table, index, column_names(("fit", "lower", "upper")), copy=False)
+        tail = (1 - fraction(level, "level")) / 2
+        table, index = self.at_cases(new, lambda X: self.limits(X, kind == "prediction", tail))
+        return pd.DataFrame(table.T, index, column_names(("fit", "lower", "upper")), copy=False)
 
     def table(self) -> pd.DataFrame:
         """Each coefficient's posterior mean, standard deviation and 95% credible interval."""
@@ -106,11 +107,17 @@ class PosteriorFit(BayesFit):
 
     def limits(self, X: Array, noisy: bool, tail: float) -> Array:
         """x'beta is t on 2a degrees of freedom, with squared scale x'Vx b / a."""
-        root = self.law.V_root.copy()
-        root[0] -= self.origin[:-1].dot(root)  # for the intercept on the original scale
         t = -self.sigma * special.stdtrit(self.law.df, tail)
-        mean, margin = linear(X, self.b), t * np.sqrt(quadratic(X, root) + float(noisy))
-        return np.array([mean - margin, mean + margin])
+        mean, factor = moments(X, self.b, self._root)
+        margin = t * np.sqrt(factor + float(noisy))
+        return np.array([mean, mean - margin, mean + margin])
+
+    @cached_property
+    def _root(self) -> Array:
+        """A root of V, with the intercept on the original scale."""
+        root = self.law.V_root.copy()
+        root[0] -= self.origin[:-1] @ root
+        return root
 
     def sample(self, size: int = 1000, *, rng: Seed = None) -> pd.DataFrame:
         """Independent posterior draws: a column for each coefficient, then sigma."""

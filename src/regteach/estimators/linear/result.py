@@ -12,7 +12,7 @@ from regteach.design import Array, Data
 from regteach.design.columns import read_vector
 from regteach.design.model import column_names
 from regteach.display import Summary, number, plotter
-from regteach.estimators.fit import quadratic
+from regteach.estimators.fit import moments
 from regteach.estimators.linear.coefficients import FitWithTests
 from regteach.estimators.linear.qr import EPS, QR
 
@@ -143,7 +143,7 @@ class LeastSquaresFit(FitWithTests):
     @property
     def leverage(self) -> pd.Series:
         """The diagonal of the hat matrix, w x'(X'WX)^-1 x, without forming the matrix."""
-        return self.design.by_case(self.w * self._variance_factor(self.design.X), "leverage")
+        return self.design.by_case(self.w * self._moments(self.design.X)[1], "leverage")
 
     def interval(
         self,
@@ -159,18 +159,18 @@ class LeastSquaresFit(FitWithTests):
         """
         if kind not in ("confidence", "prediction"):
             raise ValueError(f'kind must be "confidence" or "prediction"; got {kind!r}.')
-        X, index = self.design.encode(new, ones=False)
-        fit, factor = self.mean_at(X), self._variance_factor(X)
-        noise = self._noise_factor(new, weights, len(X)) if kind == "prediction" else 0.0
+        (fit, factor), index = self.at_cases(new, self._moments)
+        noise = self._noise_factor(new, weights, len(fit)) if kind == "prediction" else 0.0
         margin = self._critical(level) * self.sigma * np.sqrt(factor + noise)
         se = self.sigma * np.sqrt(factor)
         table = np.array([fit, se, fit - margin, fit + margin]).T
         return pd.DataFrame(table, index, column_names(("fit", "se", "lower", "upper")), copy=False)
 
-    def _variance_factor(self, X: Array) -> Array:
+    def _moments(self, X: Array) -> Array:
+        """The fit at each row, and its variance over sigma^2."""
         root = np.zeros((len(self.b), self.rank))
         root[self.qr.kept] = self.qr.R_inverse
-        return quadratic(X, root)
+        return moments(X, self.b, root)
 
     def _noise_factor(self, new: Data, weights: Data, n: int) -> Array | float:
         if weights is None and self.design.weights is None:

@@ -49,7 +49,9 @@ def prior_to_posterior() -> Explorer:
         prior = NormalInverseGamma([3, 0], [2, 2 * scale**2], a=2, b=1)
         fit = bayes_regression(x[:days], y[:days], prior=prior)
         around = 78 + 10 * np.r_[grid, grid[::-1]]
-        (low, high), (below, above) = (fit.limits(rows, noisy, 0.025) for noisy in (False, True))
+        (low, high), (below, above) = (
+            fit.limits(rows, noisy, 0.025)[1:] for noisy in (False, True)
+        )
         points.set_data(78 + 10 * x[:days], y[:days])
         line.set_data(78 + 10 * grid, rows @ fit.b)
         band.set_xy(np.column_stack([around, np.r_[low, high[::-1]]]))
