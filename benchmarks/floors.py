@@ -46,7 +46,7 @@ def householder(X, y):
 
 
 def refined_householder(X, y):
-    """The same, and the passes over X that give Xb and X'e to 19 digits."""
+    """The same, and the passes over X that give Xb and X'e in extended precision."""
     X, y = np.asarray(X), np.asarray(y)
     b, room = np.ones(X.shape[1] + 1), np.empty((2, X.shape[1] + 1, min(len(y), ROWS))).mT
 

@@ -103,13 +103,12 @@ class Design:
         """Label one value for each case."""
         return pd.Series(values, self.index, name=name, copy=True)
 
-    def encode(self, new: Data = None, ones: bool = True) -> tuple[Array, pd.Index]:
+    def encode(self, new: Data = None) -> tuple[Array, pd.Index]:
         """New cases as rows of X, with their labels. Without `new`, the cases that were fitted."""
         if new is None:
             return self.X, self.index
         columns = self.read_new(new)
-        rows = with_ones(columns.values, self.intercept) if ones else columns.values
-        return rows, columns.cases
+        return with_ones(columns.values, self.intercept), columns.cases
 
 
 @lru_cache(maxsize=64)  # making an Index of strings costs as much as a small fit

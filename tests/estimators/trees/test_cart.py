@@ -44,3 +44,11 @@ def test_degenerate_data():
     assert {split.column for split in twins.splits} == {0}
     with pytest.raises(ValueError, match="leaves"):
         rt.regression_tree(x, x, 0)
+
+
+@pytest.mark.parametrize("unit", [1e160, 1e-170])
+def test_the_units_of_the_response_change_no_split(unit):
+    rng = np.random.default_rng(3)
+    X = rng.normal(size=(60, 3))
+    y = X[:, 1] + 0.1 * rng.normal(size=60)
+    assert_matches(rt.regression_tree(X, y * unit).fitted / unit, rt.regression_tree(X, y).fitted)

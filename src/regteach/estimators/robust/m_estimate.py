@@ -45,7 +45,8 @@ def reweight(Q: Array, loss: Loss, u: Array, caution: Array | float = 1.0) -> Ar
 def _step(Q: Array, loss: Loss, rescale: ScaleRule, *state: Array) -> tuple[State, Flags]:
     """Renew the scale, then the fit.
 
-    The last stretch is taken at nearly Newton's pace. But the scale and the fit can chase each
+    Once the moves are small, caution falls with them, towards Newton's method. Any sooner, and a
+    loss that is not convex could end in another minimum. The scale and the fit can also chase each
     other for ever, so repeated setbacks bring back plain reweighting and slow the scale down.
     """
     c, last_scale, last_change, last_move, setbacks, Y, least = state

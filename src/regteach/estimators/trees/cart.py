@@ -1,6 +1,7 @@
 """A regression tree, grown greedily: always make the split that lowers the RSS most."""
 
 import heapq
+import math
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,8 @@ def best_split(y: Array, apart: Any, min_leaf: int) -> tuple[float, int, int]:
     """The largest fall in RSS, its predictor, and how many cases go left.
 
     Row j of y holds a node's n deviations from its mean, sorted by predictor j. If the first k add
-    up to s, a cut there lowers the RSS by s^2 n / (k (n - k)). If there are ties, `apart`
-    says which neighbours differ, so that a cut can part them.
+    up to s, a cut there lowers the RSS by s^2 n / (k (n - k)). If there are ties, `apart` says
+    which neighbours differ, so that a cut can part them.
     """
     n = y.shape[1]
     k, weights = np.arange(min_leaf, n - min_leaf + 1.0), np.zeros(n)
@@ -35,8 +36,9 @@ def best_split(y: Array, apart: Any, min_leaf: int) -> tuple[float, int, int]:
 
 def grow(X: Array, y: Array, leaves: int, min_leaf: int) -> tuple[list[Split], Array, Array]:
     """The splits in the order made, and the mean and size of every node."""
-    Xt, goes_left = np.ascontiguousarray(X.T), np.zeros(len(y), bool)
-    offsets = len(y) * np.arange(len(Xt))[:, None]
+    unit = 2.0 ** (math.frexp(y.item(np.abs(y).argmax()))[1] - 1)  # so that no square overflows
+    y, Xt, goes_left = y / unit, np.ascontiguousarray(X.T), np.zeros(len(y), bool)
+    offsets = np.arange(0, Xt.size, len(y))[:, None]
     splits: list[Split] = []
     means, sizes = [], []
     candidates: list[tuple[float, int, int, int, Order]] = []
@@ -48,24 +50,25 @@ def grow(X: Array, y: Array, leaves: int, min_leaf: int) -> tuple[list[Split], A
     def add_leaf(order: Order) -> None:
         here = y[order[0]]
         sizes.append(n := len(here))
-        means.append(mean := np.add.reduce(here) / n)
-        if n >= 2 * min_leaf and len(splits) + 1 < leaves and np.count_nonzero(here != here[0]):
+        means.append(mean := float(np.add.reduce(here)) / n)
+        varies = here.item(0) != here.item(-1) or (here != here[0]).any()
+        if varies and n >= 2 * min_leaf and len(splits) + 1 < leaves:
             gain, j, k = best_split(y.take(order) - mean, rises(order) if ties else None, min_leaf)
             if gain > 0:
                 heapq.heappush(candidates, (-gain, len(means) - 1, j, k, order))
 
     order = Xt.argsort(axis=1)  # the only sort: splitting keeps each row in order
-    ties = not rises(order).all()
+    ties = np.count_nonzero(~rises(order))
     add_leaf(order)
     while candidates and len(splits) + 1 < leaves:
         loss, node, j, k, order = heapq.heappop(candidates)
         low, high = Xt.item(j, order.item(j, k - 1)), Xt.item(j, order.item(j, k))
-        splits.append(Split(node, j, between(low, high), -loss))
+        splits.append(Split(node, j, between(low, high), -loss * unit * unit))
         goes_left[(cases := order[j])[:k]], goes_left[cases[k:]] = True, False
         left = goes_left.take(order.ravel())
         add_leaf(order.compress(left).reshape(len(Xt), -1))
         add_leaf(order.compress(~left).reshape(len(Xt), -1))
-    return splits, np.array(means), np.array(sizes)
+    return splits, np.array(means) * unit, np.array(sizes)
 
 
 def between(low: Any, high: Any) -> Any:
