@@ -1,4 +1,4 @@
-"""The part of a method that is all compiled library code, so that no tuning of ours can shorten it.
+"""The part of a method that is spent nearly all inside numpy, LAPACK or pandas.
 
 A floor bounds the method as the project has chosen it, such as least squares by Householder's QR.
 """
@@ -37,12 +37,12 @@ def classifying(X, B, labels):
 def householder(X, y):
     """What any fit by QR does. The normal equations are quicker, but keep half the digits."""
     X, y = np.asarray(X), np.asarray(y)
+    return "checking, copying and factoring X", lambda: lapack.dtrtri(_factored(X, y)[1])
 
-    def passes():
-        np.vdot(flat := X.ravel("K"), flat)
-        return lapack.dtrtri(triangle(with_ones(X, True), y, None))
 
-    return "checking, copying and factoring X", passes
+def _factored(X, y):
+    np.vdot(flat := X.ravel("K"), flat)
+    return (columns := with_ones(X, True)), triangle(columns, y, None)
 
 
 def refined_householder(X, y):
@@ -51,8 +51,7 @@ def refined_householder(X, y):
     b, room = np.ones(X.shape[1] + 1), np.empty((2, X.shape[1] + 1, min(len(y), ROWS))).mT
 
     def passes():
-        np.vdot(flat := X.ravel("K"), flat)
-        triangle(columns := with_ones(X, True), y, None)
+        columns, _ = _factored(X, y)
         for start in range(0, len(y), ROWS):
             e = y[start : start + ROWS]
             A = slices(columns[start : start + ROWS], 64 * b, 20, 2, room[:, : len(e)])

@@ -84,14 +84,15 @@ def _one_round(K: Array, a: Array, r: Array, y: Array, cost: float, tol: float) 
     high, low, size, steps = np.maximum(cost * y, 0), np.minimum(cost * y, 0), K.diagonal().max(), 0
     while True:
         _, primal, dual = found = objectives(a, r, y, cost)
-        top, bottom, largest = _extremes(a, r, low, high)
-        rounding = 1e-15 * (1 + size * largest)
+        rises, falls = a < high, a > low
+        top, bottom = r[rises].max(), r[falls].min()
+        rounding = 1e-15 * (1 + size * np.abs(a).max())
         converged = primal - dual <= tol * primal or top - bottom <= min(rounding, tol)
         if converged or top - bottom <= rounding or steps >= ROUND:
             return found, converged, top - bottom <= rounding
         aim = (top - bottom) / max(3, 1e7 / len(y) ** 2)  # with few cases, steps are cheap
         if len(y) > KEENEST:
-            active = _keenest(np.where(a < high, r - bottom, -1), np.where(a > low, top - r, -1))
+            active = _keenest(np.where(rises, r - bottom, -1), np.where(falls, top - r, -1))
         else:  # all move, and once the size of the objective is known, far enough to close the gap
             active = np.arange(len(y), dtype=np.uint32)
             aim = max(tol * dual / (cost * len(y)), rounding) if steps else aim
@@ -99,12 +100,6 @@ def _one_round(K: Array, a: Array, r: Array, y: Array, cost: float, tol: float) 
         steps += 1 + move_pairs(K, active, moved, r[active], y[active], cost, aim)
         _subtract_rows(r, K, active, moved - a[active])
         a[active] = moved
-
-
-@njit("UniTuple(f8, 3)(f8[::1], f8[::1], f8[::1], f8[::1])", cache=True)
-def _extremes(a: Array, r: Array, low: Array, high: Array) -> tuple[float, float, float]:
-    """The largest residual that may rise, the least that may fall, and the largest |a|."""
-    return r[a < high].max(), r[a > low].min(), np.abs(a).max()
 
 
 def _keenest(*wishes: Array) -> Any:

@@ -23,11 +23,7 @@ from regteach.design.scaling import center_and_scale
 from regteach.errors import suggest
 from regteach.estimators.linear.qr import EPS, factor
 from regteach.estimators.reduction.result import Reduction, by_dimension
-from regteach.estimators.reduction.whitening import (
-    principal_axes,
-    read_regression,
-    whitener,
-)
+from regteach.estimators.reduction.whitening import principal_axes, read_regression, whitener
 
 
 def _unstructured(W: Array, unused: np.ndarray, eigenvalues: Array) -> Array:

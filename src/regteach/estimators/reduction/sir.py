@@ -15,11 +15,7 @@ from scipy.special import chdtrc
 from regteach.design import Array, Data, Missing
 from regteach.design.arguments import count, fraction
 from regteach.estimators.reduction.result import Reduction, by_dimension
-from regteach.estimators.reduction.whitening import (
-    principal_axes,
-    read_regression,
-    whitener,
-)
+from regteach.estimators.reduction.whitening import principal_axes, read_regression, whitener
 
 
 def slice_directions(X: Array, labels: NDArray[np.intp], W: Array) -> tuple[Array, Array]:
