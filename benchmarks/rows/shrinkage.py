@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import regteach as rt
-from benchmarks.race import Race, correlated
+from benchmarks.race import Race, correlated, same_numbers
 
 SCORING = "neg_mean_squared_error"
 
@@ -37,7 +37,13 @@ def on_z(fit):
 
 def fits(X, y, size):
     peer = {"Ridge": lambda: Ridge(10.0).fit(scaled(X), y).coef_}
-    yield Race(f"ridge, {size}", lambda: on_z(rt.ridge(X, y, 10.0)), peer)
+    spread = X.std(axis=0)
+    yield Race(
+        f"ridge, {size}",
+        lambda: rt.ridge(X, y, 10.0).b,
+        peer,
+        lambda ours, theirs: same_numbers(ours[1:] * spread, theirs),
+    )
     peers = {f"PCA ({s})": lambda s=s: pca_then_ols(X, y, s) for s in exact_solvers(X)}
     yield Race(f"pcr, {size}", lambda: on_z(rt.pcr(X, y, 5)), peers)
     lams = np.geomspace(1e5, 0.1, 100)

@@ -3,9 +3,9 @@ import pytest
 
 import regteach as rt
 
-X = np.random.default_rng(0).normal(size=(4000, 4))
+X = np.random.default_rng(0).normal(size=(20_000, 4))
 X[:, 3] = X[:, 0]
-Y = X[:, 0] + np.random.default_rng(1).normal(size=4000)
+Y = X[:, 0] + np.random.default_rng(1).normal(size=20_000)
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,7 @@ Y = X[:, 0] + np.random.default_rng(1).normal(size=4000)
         (3, lambda X: rt.random_projection(X, 2, rng=0).scores),
     ],
 )
-@pytest.mark.parametrize("rows", [5, 4000])
+@pytest.mark.parametrize("rows", [5, 20_000])
 def test_a_gap_in_any_column_of_new_cases_is_refused(width, fitted, rows):
     predict = fitted(X[:, :width])
     assert len(predict(X[:rows, :width])) == rows

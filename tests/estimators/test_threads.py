@@ -9,8 +9,6 @@ import regteach as rt
 from regteach.estimators.threads import SHARED_FROM, each_block
 from tests.support import assert_matches
 
-BLOCKS = [slice(i, i + 1) for i in range(8)]
-
 pytestmark = pytest.mark.skipif(
     not any(each["user_api"] == "blas" for each in threadpool_info()), reason="BLAS has no control"
 )
@@ -20,18 +18,17 @@ pytestmark = pytest.mark.skipif(
     "allowed, entries, shared", [(2, SHARED_FROM, True), (1, SHARED_FROM, False), (2, 100, False)]
 )
 def test_only_large_work_is_shared_and_only_if_threads_are_allowed(allowed, entries, shared):
+    calls = []
     with threadpool_limits(allowed):
-        starts, threads = zip(
-            *each_block(lambda block: (block.start, threading.get_ident()), BLOCKS, entries),
-            strict=True,
-        )
-    assert starts == tuple(range(8))
+        each_block(lambda block: calls.append((block.start, threading.get_ident())), 15, 2, entries)
+    starts, threads = zip(*sorted(calls), strict=True)
+    assert starts == tuple(range(0, 15, 2))
     assert (threading.get_ident() not in threads) == shared
 
 
 def test_a_thread_raises_on_overflow_if_its_caller_asked_for_that():
     with threadpool_limits(2), np.errstate(over="raise"), pytest.raises(FloatingPointError):
-        each_block(lambda block: np.exp(np.full(8, 1e3)[block]), BLOCKS, SHARED_FROM)
+        each_block(lambda block: np.exp(np.full(8, 1e3)[block]), 8, 1, SHARED_FROM)
 
 
 def test_a_kernel_made_by_threads_is_the_same_to_the_last_digit():

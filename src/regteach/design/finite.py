@@ -35,7 +35,7 @@ def checked_product(columns: Columns, multiply: Callable[[Array], Array], b: Arr
 
     NaN or infinity in X shows in X b unless it meets a zero. So a large X is seldom read twice.
     """
-    if columns.values.size > 10_000 and (np.abs(b) > 0).all():
+    if columns.values.size > 50_000 and (np.abs(b) > 0).all():
         with np.errstate(invalid="ignore"):
             result = multiply(columns.values)
         if np.isfinite(result).all():

@@ -1,39 +1,88 @@
 """Z'Z or ZZ' for the centred and scaled Z of `scaling`, which is formed only a block at a time.
 
-Each block is used while it is still in the processor's cache, and no second matrix as large as X
-is held. A result that is not finite means that the units are too extreme to square.
+So however large X is, no second matrix of its size is held.
 """
 
-from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
-from regteach.design.model import Array, Design, row_blocks
-from regteach.design.scaling import deviations
+from regteach.design.model import Array, Design
+from regteach.design.scaling import (
+    Scaling,
+    centered_response,
+    deviations,
+    learn_scaling,
+    require_predictors,
+)
+
+BLOCK = 4096  # rows or columns; with fewer, BLAS is slower on a large Gram matrix
 
 
-def column_gram(design: Design, standardize: bool) -> tuple[Array, Array, Array]:
-    """Z'Z, with each column's centre and spread."""
-    X, n = design.predictors, design.n
-    center = np.full(n, 1 / n) @ X if design.intercept else np.zeros(X.shape[1])
-    blocks = (X[rows] - center for rows in row_blocks(*X.shape)) if design.intercept else [X]
-    gram, spread = add_up(blocks, n, standardize)
-    return gram, center, spread
+class Gram(NamedTuple):
+    """The smaller of Z'Z and ZZ'. With Z'Z comes Z'y."""
+
+    matrix: Array
+    Zty: Array | None
+    y: Array  # centred
+    scaling: Scaling
+    spread: Array
+
+    @property
+    def weights(self) -> Array:
+        """Z = (X - center) * weights, so a constant column has weight 0."""
+        return (self.spread > 0) / self.scaling.scale
+
+    @property
+    def offset(self) -> float:
+        """The length of the longest column that centring took away, in the units of Z."""
+        return float(np.abs(self.scaling.center * self.weights).max()) * len(self.y) ** 0.5
 
 
-def add_up(blocks: Iterable[Array], n: int, standardize: bool) -> tuple[Array, Array]:
-    """The cross-products of n rows that come in blocks, and each column's root mean square."""
-    gram = sum((block.T @ block for block in blocks), np.zeros(1))
+def smaller_gram(design: Design, standardize: bool) -> Gram | None:
+    """None if the units are too extreme to square, or Z is tall with a column all but constant."""
+    require_predictors(design)
+    (y, y_center), (n, p) = centered_response(design), design.predictors.shape
+    with np.errstate(all="ignore"):
+        if n >= p:
+            matrix, Zty, center, spread = _of_columns(design, y, standardize)
+            sizes = spread * (spread > 1e-6 * np.abs(center))
+        else:
+            matrix, center, spread = _of_rows(design, standardize)
+            Zty, sizes = None, spread[spread != 0]
+    if not can_square(sizes):
+        return None
+    scaling = learn_scaling(design, center, spread, y_center, standardize)
+    return Gram(matrix, Zty, y, scaling, spread)
+
+
+def can_square(spread: Array) -> bool:
+    """Whether there are columns, and their squares stay well inside the range of a float."""
+    return bool(len(spread) and spread.min() > 1e-100 and spread.max() < 1e100)
+
+
+def correlations(gram: Array, n: int) -> tuple[Array, Array]:
+    """The cross-products of n rows once each column is scaled, and those scales."""
     spread = np.sqrt(gram.diagonal() / n)
-    return gram / (spread * spread[:, None]) if standardize else gram, spread
+    return gram / (spread * spread[:, None]), spread
 
 
-def row_gram(design: Design, standardize: bool) -> tuple[Array, Array, Array]:
-    """ZZ', with each column's centre and spread."""
+def _of_columns(design: Design, y: Array, standardize: bool) -> tuple[Array, Array, Array, Array]:
+    X, (n, p) = design.predictors, design.predictors.shape
+    center = np.full(n, 1 / n) @ X if design.intercept else np.zeros(p)
+    gram, Zty = np.zeros((p, p)), np.zeros(p)
+    for rows in (slice(i, i + BLOCK) for i in range(0, n, BLOCK)):
+        block = X[rows] - center
+        gram += block.T @ block
+        Zty += y[rows].dot(block)
+    scaled, spread = correlations(gram, n)
+    return (scaled, Zty / spread, center, spread) if standardize else (gram, Zty, center, spread)
+
+
+def _of_rows(design: Design, standardize: bool) -> tuple[Array, Array, Array]:
     X, n = design.predictors, design.n
     gram, (center, spread) = np.zeros((n, n)), np.empty((2, X.shape[1]))
-    step = max(2**18 // n, 512)
-    for columns in (slice(j, j + step) for j in range(0, X.shape[1], step)):
+    for columns in (slice(j, j + BLOCK) for j in range(0, X.shape[1], BLOCK)):
         block, center[columns], spread[columns] = deviations(X[:, columns], design.intercept)
         if standardize:
             block *= 1 / np.where(spread[columns] > 0, spread[columns], 1.0)

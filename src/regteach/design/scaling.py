@@ -49,7 +49,8 @@ def center_and_scale(design: Design, standardize: bool = True) -> tuple[Array, A
     """
     require_predictors(design)
     Z, center, spread = deviations(design.predictors, design.intercept)
-    y, scaling = learn_scaling(design, center, spread, standardize)
+    y, y_center = centered_response(design)
+    scaling = learn_scaling(design, center, spread, y_center, standardize)
     if standardize:
         Z *= 1 / scaling.scale
     return Z, y, scaling
@@ -61,16 +62,21 @@ def require_predictors(design: Design) -> None:
 
 
 def learn_scaling(
-    design: Design, center: Array, spread: Array, standardize: bool
-) -> tuple[Array, Scaling]:
-    """The centred response, and the `Scaling` for columns with these centres and spreads."""
+    design: Design, center: Array, spread: Array, y_center: float, standardize: bool
+) -> Scaling:
+    """The `Scaling` for columns with these centres and spreads."""
     scale = np.where(spread > 0, spread, 1.0) if standardize else np.ones(len(spread))
+    return Scaling(center, scale, y_center, design.intercept)
+
+
+def centered_response(design: Design) -> tuple[Array, float]:
+    """A new y less its mean, and that mean. Without an intercept nothing is taken away."""
     if not design.intercept:
-        return design.y.copy(), Scaling(center, scale, 0.0, False)
+        return design.y.copy(), 0.0
     first = design.y.item(0)  # measured from here, a constant response is exactly 0
     y = design.y - first
     y -= (rest := float(y.sum()) / design.n)
-    return y, Scaling(center, scale, first + rest, True)
+    return y, first + rest
 
 
 def deviations(X: Array, centered: bool) -> tuple[Array, Array, Array]:

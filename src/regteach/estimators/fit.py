@@ -36,8 +36,7 @@ def moments(X: Array, b: Array, root: Array) -> Array:
         found[0, rows] = block[0]
         np.einsum("ij,ij->j", block[1:], block[1:], out=found[1, rows])
 
-    step = max(2**18 // len(b), 512)
-    each_block(fill, [slice(i, i + step) for i in range(0, len(X), step)], X.size)
+    each_block(fill, len(X), max(2**18 // len(b), 512), X.size)
     return found
 
 

@@ -72,7 +72,7 @@ def _radial(A: Array, B: Array, gamma: float) -> Array:
         if B is A:
             K[rows.stop :, rows] = K[rows, rows.stop :].T
 
-    each_block(fill, [slice(i, i + step) for i in range(0, len(a), step)], K.size)
+    each_block(fill, len(a), step, K.size)
     if B is A:
         np.fill_diagonal(K, 1)
     return K

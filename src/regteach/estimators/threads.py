@@ -1,12 +1,10 @@
 """The use of threads while a method works on blocks that fit in the cache."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import copy_context
 from functools import cache
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 NOTHING = nullcontext()
 THREADED_FROM = 4000  # entries; BLAS starts no thread for less
@@ -24,21 +22,24 @@ def one_thread(entries: int) -> AbstractContextManager[Any]:
     return NOTHING if entries < THREADED_FROM else _libraries().limit(limits=1)
 
 
-def each_block(work: Callable[[slice], T], blocks: Sequence[slice], entries: int) -> list[T]:
-    """``[work(block) for block in blocks]``, for independent blocks of numpy work.
+def each_block(fill: Callable[[slice], None], n: int, step: int, entries: int) -> None:
+    """Call `fill` on rows 0 to n, `step` at a time, for independent blocks of numpy work.
 
     A large job is shared among threads, no more than BLAS is allowed. The results are the same.
     """
+    blocks = [slice(i, i + step) for i in range(0, n, step)]
     threads = min(len(blocks), MOST_THREADS) if entries >= SHARED_FROM else 1
     if threads > 1:
         threads = min([threads, *(blas["num_threads"] for blas in _libraries().info())])
     if threads < 2:
-        return [work(block) for block in blocks]
+        for block in blocks:
+            fill(block)
+        return
     from concurrent.futures import ThreadPoolExecutor
 
     context = copy_context()  # it holds the caller's np.errstate
     with one_thread(entries), ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(lambda block: context.copy().run(work, block), blocks))
+        list(pool.map(lambda block: context.copy().run(fill, block), blocks))  # raises their errors
 
 
 @cache

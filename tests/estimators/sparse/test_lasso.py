@@ -4,6 +4,7 @@ from sklearn.linear_model import Lasso, lars_path
 
 import regteach as rt
 from regteach.errors import ConvergenceWarning
+from regteach.estimators.sparse import compression, homotopy
 from regteach.estimators.sparse.certificate import certify
 from regteach.estimators.sparse.descent import coordinate_descent
 from tests.estimators.sparse.problems import (
@@ -183,3 +184,34 @@ def test_the_path_ends_at_least_squares_and_a_summary_lists_what_is_kept():
     fit = path.at(path.knots[1])
     assert [f"x{j}" in repr(fit) for j in range(1, 6)] == list(fit.theta != 0)
     assert repr(fit).startswith("Lasso") and repr(rt.adaptive_lasso(X, y, 1)).startswith("Adaptive")
+
+
+@pytest.mark.parametrize("mean", [0, 1e3, 1e5, 1e12])
+@pytest.mark.parametrize("constant", [False, True])
+def test_many_cases_keep_their_digits_whatever_the_means(mean, constant):
+    rng = np.random.default_rng(5)
+    X = np.round(64 * rng.normal(size=(9000, 6))) / 64  # so that adding the mean is exact
+    y = X[:, :3] @ [1, -0.5, 0.03] + rng.normal(size=9000)
+    Z, yc = standardized(X, y)
+    expected = Lasso(150 / (2 * 9000), fit_intercept=False, tol=1e-15).fit(Z, yc).coef_
+    assert 0 < np.count_nonzero(expected) < 6
+    given = np.column_stack([X, *[np.full(9000, 0.1)] * constant]) + mean
+    assert_matches(rt.lasso(given, y, 150).theta, np.r_[expected, [0] * constant], 1e-12)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        rt.lasso_path,
+        rt.basis_pursuit,
+        lambda X, y: rt.lasso(X, y, 0),
+        lambda X, y: rt.lasso(X, y, t=1),
+    ],
+)
+def test_too_long_a_path_is_refused_before_any_work(call, monkeypatch):
+    X = np.random.default_rng(0).normal(size=(900, 5))
+    monkeypatch.setattr(homotopy, "MOST_ACTIVE", 4)
+    assert rt.lasso(X, X[:, 0], 1).support == ["x1"]
+    monkeypatch.delattr(compression, "smaller_gram")
+    with pytest.raises(ValueError, match="must stop above lam 0"):
+        call(X, X[:, 0])

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from regteach.design import Array, Design
-from regteach.design.gram import add_up
+from regteach.design.gram import can_square, correlations
 from regteach.design.model import row_blocks
 from regteach.errors import listing
 from regteach.estimators.classification.rule import indicators
@@ -53,8 +53,8 @@ def _decompose_within(design: Design, means: Array, codes: Any) -> tuple[Array, 
     if n - K >= p:
         with np.errstate(all="ignore"):
             blocks = (X[rows] - means.take(codes[rows], axis=0) for rows in row_blocks(n, p))
-            gram, spread = add_up(blocks, n, standardize=True)
-        if found := eigen(gram, p, spread):
+            gram, spread = correlations(sum((D.T @ D for D in blocks), np.zeros(1)), n)
+        if can_square(spread) and (found := eigen(gram, p)):
             return spread, found[0], Vectors(found[1])
     within = Design(X - means[codes], np.zeros(n), False, design.response, design.read_new)
     scaling, spectrum = decompose(within, standardize=True, means=K)

@@ -63,13 +63,13 @@ class QR(NamedTuple):
 def factor(X: Array, y: Array, weights: Array | None = None, rough: bool = False) -> QR:
     """Factor X, leaving out each column that is a combination of earlier ones.
 
-    A `rough` factorisation, by `rough_triangle`, takes no weights.
+    A `rough` factorisation tries `cholesky_triangle` first, and takes no weights.
     """
     n, p = X.shape
     limit = 1 / (EPS * (32 * min(n, p) ** 0.5 + n**0.5))
     kept = np.ones(p, bool) if p <= n else _spanning_columns(X, weights)
     columns = X if p <= n else X[:, kept]
-    T = rough_triangle(columns, y) if rough else triangle(columns, y, weights)
+    T = _rough_triangle(columns, y) if rough else triangle(columns, y, weights)
     with one_thread(T.size):
         while True:
             R = T[:-1, :-1]
@@ -103,20 +103,32 @@ def triangle(X: Array, y: Array, weights: Array | None) -> Array:
     return T
 
 
-def rough_triangle(X: Array, y: Array) -> Array:
-    """The triangle of [X y] to ten digits or so, by Cholesky's factorisation of its cross-products.
+def sound_cholesky(gram: Array) -> Array | None:
+    """The triangle T with T'T = `gram`, or None if it might not be right to ten digits or so.
 
-    That is quicker but squares the condition number, so it is kept only if the columns prove far
-    from dependent.
+    Cross-products square the condition number, so the columns behind them must prove far from
+    dependent. `gram` is overwritten.
     """
-    p = X.shape[1]
+    lengths = np.sqrt(gram.diagonal())
+    if not (lengths.min() > 1e-140 and lengths.max() < 1e140):
+        return None
+    with one_thread(gram.size if len(gram) < 1000 else 0):
+        T, failed = lapack.dpotrf(gram, overwrite_a=True)
+        return None if failed or lapack.dtrcon(T / lengths)[0] < 1e-3 else T
+
+
+def cholesky_triangle(XtX: Array, Xty: Array, y: Array) -> Array | None:
+    """The triangle of [X y] from its cross-products, which is quicker than by reflections."""
+    p = len(XtX)
     gram = np.empty((p + 1, p + 1), order="F")
-    with np.errstate(all="ignore"):  # extreme units fail the test below
-        gram[:p, :p], gram[:p, p], gram[p, p] = X.T @ X, y @ X, y @ y
-        T, failed = lapack.dpotrf(gram)
-        lengths = np.sqrt(gram.diagonal())
-        sound = not failed and lengths.min() > 1e-140 and lapack.dtrcon(T / lengths)[0] >= 1e-3
-    return T if sound else triangle(X, y, None)
+    gram[:p, :p], gram[:p, p], gram[p, p] = XtX.T, Xty, np.einsum("i,i", y, y)
+    return sound_cholesky(gram)
+
+
+def _rough_triangle(X: Array, y: Array) -> Array:
+    with np.errstate(all="ignore"):
+        T = cholesky_triangle(X.T @ X, y @ X, y)
+    return triangle(X, y, None) if T is None else T
 
 
 def _absorb(T: Array, rows: Array) -> Array:

@@ -41,7 +41,7 @@ def whitener(design: Design, spare: int) -> tuple[Array, NDArray[np.bool_]]:
             'pfc(..., covariance="isotropic").'
         )
     W = np.zeros((p, qr.rank - 1))
-    W[qr.kept[1:] if qr.rank <= p else ...] = n**0.5 * qr.R_inverse[1:, 1:]
+    W[qr.kept[1:]] = n**0.5 * qr.R_inverse[1:, 1:]
     return W, ~qr.kept[1:]
 
 

@@ -1,5 +1,6 @@
 """What follows from one choice of shrinkage factors."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,8 +22,12 @@ MOST_COVARIANCE_COLUMNS = 5000
 class ShrinkageFit(LinearFit):
     """One point of a `ShrinkagePath`. Each statistic is computed when asked for."""
 
-    path: ShrinkagePath
+    source: ShrinkagePath | Callable[[], ShrinkagePath]  # the path, or how to make it
     value: float
+
+    @cached_property
+    def path(self) -> ShrinkagePath:
+        return self.source() if callable(self.source) else self.source
 
     @property
     def shrinkage(self) -> Array:

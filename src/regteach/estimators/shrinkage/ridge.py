@@ -2,19 +2,23 @@
 
     theta = sum_j f_j v_j (u_j'y) / d_j,    f_j = d_j^2 / (d_j^2 + lam).
 
-This file gives the factors f. `factors` does the rest, for ridge and PCR alike.
+This file gives the factors f. `factors` does the rest, for ridge and PCR alike. The
+coefficients for one penalty need no decomposition: see `normal_equations`.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from regteach.design import Array, Data, Missing, make_design
+from regteach.design import Array, Data, Design, Missing, make_design
 from regteach.design.arguments import nonnegative
+from regteach.design.gram import Gram, smaller_gram
+from regteach.estimators.shrinkage import normal_equations
 from regteach.estimators.shrinkage.bounds import lam_for_norm, lam_for_rss
 from regteach.estimators.shrinkage.factors import ShrinkagePath
 from regteach.estimators.shrinkage.result import ShrinkageFit
-from regteach.estimators.shrinkage.spectrum import decompose
+from regteach.estimators.shrinkage.spectrum import decompose, decompose_from
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -104,8 +108,18 @@ def ridge(
     >>> fit.coef.round(2).to_dict(), fit.shrinkage.round(2)
     ({'Intercept': 2.35, 'x1': 1.1}, array([0.5]))
     """
-    path = ridge_path(X, y, intercept=intercept, standardize=standardize, missing=missing)
-    return path.at(lam, t=t, rss=rss)
+    design = make_design(X, y, intercept=intercept, missing=missing, any_order=True)
+    gram = smaller_gram(design, standardize)
+    path = partial(_path, design, gram, standardize)  # made only when something needs it
+    if gram and lam is not None and t is None and rss is None:
+        lam = nonnegative(lam, "lam")
+        if (theta := normal_equations.solve(design, gram, lam)) is not None:
+            return RidgeFit(design, gram.scaling.original(theta), path, lam)
+    return path().at(lam, t=t, rss=rss)
+
+
+def _path(design: Design, gram: Gram | None, standardize: bool) -> RidgePath:
+    return RidgePath(design, *decompose_from(gram, design, standardize))
 
 
 def ridge_path(

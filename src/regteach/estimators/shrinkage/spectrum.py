@@ -12,8 +12,8 @@ import numpy as np
 from scipy import linalg
 
 from regteach.design import Array, Design
-from regteach.design.gram import column_gram, row_gram
-from regteach.design.scaling import Scaling, center_and_scale, learn_scaling, require_predictors
+from regteach.design.gram import Gram, smaller_gram
+from regteach.design.scaling import Scaling, center_and_scale
 from regteach.estimators.linear.qr import EPS
 from regteach.estimators.shrinkage.vectors import Vectors
 
@@ -25,37 +25,39 @@ def decompose(design: Design, standardize: bool, means: int = 0) -> tuple[Scalin
 
     Centring uses up one dimension, as does each of the `means` that X has already had taken out.
     """
-    require_predictors(design)
+    return decompose_from(smaller_gram(design, standardize), design, standardize, means)
+
+
+def decompose_from(
+    gram: Gram | None, design: Design, standardize: bool, means: int = 0
+) -> tuple[Scaling, "Spectrum"]:
+    """The same, for a caller that already has the design's `smaller_gram`."""
     most = min(design.n - design.intercept - means, design.predictors.shape[1])
-    return _by_gram(design, standardize, most) or _by_svd(design, standardize, most)
+    return (gram and _by_gram(design, gram, most)) or _by_svd(design, standardize, most)
 
 
-def _by_gram(design: Design, standardize: bool, rank: int) -> tuple[Scaling, "Spectrum"] | None:
+def _by_gram(design: Design, gram: Gram, rank: int) -> tuple[Scaling, "Spectrum"] | None:
     """The decomposition from A'A, or None if that would not be accurate."""
-    tall = design.n >= design.predictors.shape[1]
-    with np.errstate(all="ignore"):
-        gram, center, spread = (column_gram if tall else row_gram)(design, standardize)
-    if not (found := eigen(gram, rank, spread if tall else spread[spread > 0])):
+    if not (found := eigen(gram.matrix, rank)):
         return None
 
     # A S / d is written in terms of X itself, which costs digits where a mean dwarfs the spread.
-    (d, S), (y, scaling) = found, learn_scaling(design, center, spread, standardize)
-    weights = (spread > 0) / scaling.scale  # a constant column is 0 in Z
-    if np.abs(center * weights).max() * design.n**0.5 > d[-1] * GRAM_CONDITION**2 / 100:
+    (d, S), center = found, gram.scaling.center
+    if gram.offset > d[-1] * GRAM_CONDITION**2 / 100:
         return None
-    if tall:
-        slopes = S / d * weights[:, None]
+    if gram.Zty is not None:
+        slopes = S / d * gram.weights[:, None]
         mix = np.concatenate([[-center @ slopes], slopes]) if design.intercept else slopes
-        U, V = Vectors(mix, design.X), Vectors(S)
+        U, V, c = Vectors(mix, design.X), Vectors(S), gram.Zty @ S / d
     else:
         S -= S.sum(axis=0) * (design.intercept / design.n)  # so that X'S needs no centring
-        U, V = Vectors(S), Vectors(S / d, design.predictors.T, weights)
-    return scaling, Spectrum(U, d, V, y, design.intercept)
+        U, V, c = Vectors(S), Vectors(S / d, design.predictors.T, gram.weights), gram.y @ S
+    return gram.scaling, Spectrum(U, d, V, gram.y, c, design.intercept)
 
 
-def eigen(gram: Array, rank: int, spread: Array) -> tuple[Array, Array] | None:
-    """d and S from A'A = S D^2 S', unless squaring has cost too many digits or left the range."""
-    if not (rank and len(spread) and spread.min() > 1e-100 and spread.max() < 1e100):
+def eigen(gram: Array, rank: int) -> tuple[Array, Array] | None:
+    """d and S from A'A = S D^2 S', unless squaring has cost too many digits."""
+    if not rank:
         return None
     squares, S = np.linalg.eigh(gram)
     squares, S = squares[::-1][:rank], S[:, ::-1][:, :rank].copy()
@@ -80,7 +82,7 @@ def _by_svd(design: Design, standardize: bool, most: int) -> tuple[Scaling, "Spe
     r = min(np.count_nonzero(d > rounding), most)
     long, short = Vectors(W[:, :r], Q), Vectors(St[:r].T)
     U, V = (long, short) if n >= p else (short, long)
-    return scaling, Spectrum(U, d[:r], V, y, design.intercept)
+    return scaling, Spectrum(U, d[:r], V, y, U.coordinates(y), design.intercept)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +93,7 @@ class Spectrum:
     d: Array
     V: Vectors
     y: Array
+    c: Array  # U'y, the response's coordinates
     intercept: bool
 
     @property
@@ -101,11 +104,6 @@ class Spectrum:
     def spare(self) -> int:
         """The dimensions of y that no fit can reach: least squares' residual degrees of freedom."""
         return len(self.y) - self.intercept - self.rank
-
-    @cached_property
-    def c(self) -> Array:
-        """U'y, the response's coordinates."""
-        return self.U.coordinates(self.y)
 
     @cached_property
     def unreachable(self) -> Array:

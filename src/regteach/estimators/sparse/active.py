@@ -15,7 +15,7 @@ ROUNDING = 1e-11  # a coefficient that one move cuts to this share of itself has
 
 
 class ActiveSet:
-    """The first k entries of each array are in use. The rows of `eu` are e and u."""
+    """The first k entries of each array are in use."""
 
     def __init__(self, Z: Array, y: Array) -> None:
         n, most = len(Z), min(Z.shape)
@@ -23,8 +23,7 @@ class ActiveSet:
         self.Q, self.R = np.zeros((n, most), order="F"), np.zeros((most, most), order="F")
         self.w, self.sizes, self.signs = np.zeros((3, most))
         self.members = np.zeros(most, np.intp)
-        self.eu = np.array([y, np.zeros(n)])
-        self.e, self.u = self.eu
+        self.e, self.u = y.astype(float), np.zeros(n)
 
     def coefficients(self) -> tuple[NDArray[np.intp], Array]:
         k = self.k
@@ -80,10 +79,10 @@ class ActiveSet:
         for each in (self.members, self.signs, self.sizes):
             each[i:k] = each[i + 1 : k + 1]
         Q, R = self.Q[:, : k + 1], self.R[: k + 1, : k + 1]
-        Q, R = qr_delete(Q, R, i, which="col", check_finite=False)
-        self.Q[:, :k], self.R[:k, :k], self.k = Q[:, :k], R[:k], k
+        qr_delete(Q, R, i, which="col", overwrite_qr=True, check_finite=False)  # in place
+        self.k = k
         if k:
             self.w[:k] = lapack.dtrtrs(self.R[:, :k], np.ones(k), trans=1)[0]
         Q = self.Q[:, :k]
-        self.e[:], self.u[:] = self.y - Q.dot(self.y.dot(Q)), Q.dot(self.w[:k])
+        self.e, self.u = self.y - Q.dot(self.y.dot(Q)), Q.dot(self.w[:k])
         return j

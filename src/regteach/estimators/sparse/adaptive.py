@@ -11,11 +11,11 @@ import numpy as np
 
 from regteach.design import Array, Data, Design, Missing, make_design
 from regteach.design.arguments import nonnegative, positive
-from regteach.design.scaling import Scaling, center_and_scale
+from regteach.design.scaling import Scaling
 from regteach.estimators.linear.qr import factor
 from regteach.estimators.shrinkage.ridge import RidgePath
 from regteach.estimators.shrinkage.spectrum import decompose
-from regteach.estimators.sparse.compression import compress
+from regteach.estimators.sparse.compression import scale_and_compress
 from regteach.estimators.sparse.homotopy import follow_path, solve_at
 from regteach.estimators.sparse.path import LassoPath
 from regteach.estimators.sparse.result import LassoFit
@@ -24,8 +24,7 @@ Pilot: TypeAlias = Literal["ols"] | float
 
 
 def _stretched(design: Design, gamma: float, pilot: Pilot) -> tuple[Array, Array, Array, Scaling]:
-    Z, y, scaling = center_and_scale(design)
-    Z, y = compress(Z, y)
+    Z, y, scaling = scale_and_compress(design)
     stretch = np.abs(_pilot(design, Z, y, pilot)) ** positive(gamma, "gamma")
     Z *= stretch
     return Z, y, stretch, scaling

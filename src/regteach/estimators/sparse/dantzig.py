@@ -11,9 +11,8 @@ import numpy as np
 
 from regteach.design import Array, Data, Missing, make_design
 from regteach.design.arguments import nonnegative
-from regteach.design.scaling import center_and_scale
 from regteach.display import Summary, number
-from regteach.estimators.sparse.compression import compress
+from regteach.estimators.sparse.compression import scale_and_compress
 from regteach.estimators.sparse.homotopy import solve_at
 from regteach.estimators.sparse.least_l1 import Solution, least_l1, unit_columns
 from regteach.estimators.sparse.result import SparseFit
@@ -21,7 +20,6 @@ from regteach.estimators.sparse.result import SparseFit
 
 def _solve(Z: Array, y: Array, delta: float) -> Solution:
     """The selector on bare arrays. Z is overwritten."""
-    Z, y = compress(Z, y)
     lasso = solve_at(Z, y, 2 * delta)
     start = np.flatnonzero(lasso)
     if delta == 0 or not len(start):  # the same answer: least squares of least norm, or zero
@@ -69,6 +67,6 @@ def dantzig(
     """
     delta = nonnegative(delta, "delta")
     design = make_design(X, y, intercept=intercept, missing=missing)
-    Z, y, scaling = center_and_scale(design, standardize)
+    Z, y, scaling = scale_and_compress(design, standardize)
     found = _solve(Z, y, delta)
     return DantzigFit(design, scaling.original(found.b), found.b, delta, found.bound)

@@ -9,9 +9,8 @@ from scipy.linalg import blas
 
 from regteach.design import Array, Data, Design, Missing, make_design
 from regteach.design.arguments import count
-from regteach.design.scaling import center_and_scale
 from regteach.estimators.sparse.active import DEPENDENT
-from regteach.estimators.sparse.compression import compress
+from regteach.estimators.sparse.compression import scale_and_compress
 from regteach.estimators.sparse.subset_path import SubsetFit, SubsetPath
 
 
@@ -82,7 +81,7 @@ class ForwardPath(SubsetPath):
 
 
 def _search(design: Design, most: int) -> SubsetPath:
-    Z, y, scaling = center_and_scale(design)
-    order, rss = forward_steps(*compress(Z, y), min(most, design.n - design.intercept))
+    Z, y, scaling = scale_and_compress(design)
+    order, rss = forward_steps(Z, y, min(most, design.n - design.intercept))
     subsets = [order[:size] for size in range(len(rss))]
     return ForwardPath(design, scaling, subsets, rss)

@@ -17,7 +17,6 @@ from numpy.typing import NDArray
 
 from regteach.design import Array
 from regteach.estimators.sparse.active import ActiveSet
-from regteach.estimators.sparse.compression import compress
 from regteach.estimators.sparse.screening import Candidates
 
 MOST_ACTIVE = 5000
@@ -28,16 +27,15 @@ Event = tuple[float, NDArray[np.intp], Array]  # mu, the active columns, their c
 
 def events(Z: Array, y: Array, lam_min: float) -> tuple[list[Event], Array]:
     """Each knot down to `lam_min` and the solution there, and the lengths of Z's columns."""
-    if min(Z.shape) > MOST_ACTIVE and lam_min == 0:
-        raise ValueError(f"With n and p both over {MOST_ACTIVE:,}, the path must stop above lam 0.")
-    Z, y = compress(Z, y)
+    require_short_path(Z, lam_min)
     active, waiting = ActiveSet(Z, y), Candidates(Z, y)
     visited: list[Event] = []
     mu, end = 1e300, lam_min / 2  # start above any knot, where b = 0
     for _ in range(100 * min(Z.shape) + 100):
         d = active.direction()
         fall, leaving = active.first_to_vanish(d)
-        mu_enter, entering, sign = waiting.first_to_enter(active.eu, mu, max(mu - fall, end))
+        limit = max(mu - fall, end)
+        mu_enter, entering, sign = waiting.first_to_enter(active.e, active.u, mu, limit)
         if mu_enter <= end and mu - fall <= end + TIE * mu:
             active.land(mu - end, d)
             return [*visited, (end, *active.coefficients())], waiting.lengths
@@ -52,6 +50,11 @@ def events(Z: Array, y: Array, lam_min: float) -> tuple[list[Event], Array]:
             waiting.exclude(entering, added=active.add(entering, sign))
         visited.append((mu, *active.coefficients()))
     raise ArithmeticError('The lasso path is circling among tied columns; try method="descent".')
+
+
+def require_short_path(X: Array, lam_min: float) -> None:
+    if min(X.shape) > MOST_ACTIVE and lam_min == 0:
+        raise ValueError(f"With n and p both over {MOST_ACTIVE:,}, the path must stop above lam 0.")
 
 
 def follow_path(Z: Array, y: Array, lam_min: float = 0.0) -> "Knots":

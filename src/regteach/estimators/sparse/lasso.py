@@ -10,10 +10,9 @@ from typing import Literal
 
 from regteach.design import Data, Missing, make_design
 from regteach.design.arguments import nonnegative
-from regteach.design.scaling import center_and_scale
-from regteach.estimators.sparse.compression import compress
+from regteach.estimators.sparse.compression import scale_and_compress
 from regteach.estimators.sparse.forms import only_one
-from regteach.estimators.sparse.homotopy import follow_path, solve_at
+from regteach.estimators.sparse.homotopy import follow_path, require_short_path, solve_at
 from regteach.estimators.sparse.path import LassoPath
 from regteach.estimators.sparse.result import LassoFit
 
@@ -61,7 +60,9 @@ def lasso(
     if method == "descent" and form != "lam":
         raise ValueError(f"Coordinate descent needs a penalty lam; it cannot take {form}.")
     design = make_design(X, y, intercept=intercept, missing=missing, any_order=True)
-    Z, y, scaling = center_and_scale(design, standardize)
+    if method == "path":
+        require_short_path(design.predictors, value if form == "lam" else 0)
+    Z, y, scaling = scale_and_compress(design, standardize)
     if form != "lam":
         return LassoPath(design, scaling, follow_path(Z, y), standardize, None).at(t=t, rss=rss)
     if method == "path":
@@ -69,7 +70,7 @@ def lasso(
     else:
         from regteach.estimators.sparse.descent import coordinate_descent  # numba is slow to import
 
-        theta = coordinate_descent(*compress(Z, y), value)
+        theta = coordinate_descent(Z, y, value)
     return LassoFit(design, scaling.original(theta), theta, value, standardize, None)
 
 
@@ -104,5 +105,6 @@ def lasso_path(
     """
     lam_min = nonnegative(lam_min, "lam_min")
     design = make_design(X, y, intercept=intercept, missing=missing, any_order=True)
-    Z, y, scaling = center_and_scale(design, standardize)
+    require_short_path(design.predictors, lam_min)
+    Z, y, scaling = scale_and_compress(design, standardize)
     return LassoPath(design, scaling, follow_path(Z, y, lam_min), standardize, None)

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from regteach.design import Array, Data, Missing, make_design
-from regteach.design.scaling import center_and_scale
 from regteach.display import Summary, number
-from regteach.estimators.sparse.homotopy import follow_path
+from regteach.estimators.sparse.compression import scale_and_compress
+from regteach.estimators.sparse.homotopy import follow_path, require_short_path
 from regteach.estimators.sparse.least_l1 import TOLERANCE, Solution, least_l1, unit_columns
 from regteach.estimators.sparse.result import SparseFit
 
@@ -72,6 +72,7 @@ def basis_pursuit(
     {'x1': 0.0, 'x2': 0.0, 'x3': 2.0}
     """
     design = make_design(X, y, intercept=intercept, missing=missing)
-    Z, y, scaling = center_and_scale(design, standardize)
+    require_short_path(design.predictors, 0)
+    Z, y, scaling = scale_and_compress(design, standardize)
     found = _solve(Z, y)
     return PursuitFit(design, scaling.original(found.b), found.b, found.bound)

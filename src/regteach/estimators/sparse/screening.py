@@ -14,12 +14,11 @@ from scipy.linalg import blas
 from regteach.design import Array
 
 
-def entry_times(ag: Array, mu: float, noise: Array) -> tuple[Array, Array]:
+def entry_times(a: Array, g: Array, mu: float, noise: Array) -> tuple[Array, Array]:
     """The mu at which each z_j'r = a_j + mu g_j meets +-mu, and the sign with which it does.
 
     It tends to a_j as mu falls to 0, so it can only meet the bound on the side of a_j.
     """
-    a, g = ag[0], ag[1]
     size, sign = np.abs(a), np.sign(a)
     times = size / np.maximum(1.0 - sign * g, size / mu)  # the maximum: never earlier than now
     times[size <= noise] = 0.0
@@ -48,18 +47,21 @@ class Candidates:
         back, self.redundant = [j, *self.redundant], []
         self.noise[back] = self.rounding[back]
 
-    def first_to_enter(self, eu: Array, mu: float, limit: float) -> tuple[float, int, float]:
+    def first_to_enter(
+        self, e: Array, u: Array, mu: float, limit: float
+    ) -> tuple[float, int, float]:
         """The next entry's mu, column and sign. Entries below mu = `limit` may be overlooked."""
         if self.radius > 0:
-            times, signs = entry_times(eu.dot(self.Z_watched), mu, self.noise[self.watched])
+            Z = self.Z_watched
+            times, signs = entry_times(e.dot(Z), u.dot(Z), mu, self.noise[self.watched])
             time = times.item(i := times.argmax())
             stop = max(time, limit)
-            if blas.dnrm2(eu[0] + stop * (eu[1] - self.centre)) < stop * self.radius:
+            if blas.dnrm2(e + stop * (u - self.centre)) < stop * self.radius:
                 return time, self.watched.item(i), signs.item(i)
-        times, signs = entry_times(ag := eu.dot(self.Z), mu, self.noise)
+        times, signs = entry_times(a := e.dot(self.Z), g := u.dot(self.Z), mu, self.noise)
         time = times.item(j := times.argmax())
         if len(times) > 4 * self.most and (stop := max(time, limit)) > 0:
-            self._watch_around(eu[0] / stop + eu[1], ag[0] / stop + ag[1])
+            self._watch_around(e / stop + u, a / stop + g)
         return time, int(j), signs.item(j)
 
     def _watch_around(self, theta: Array, pulls: Array) -> None:

@@ -10,12 +10,11 @@ from numpy.typing import NDArray
 
 from regteach.design import Array
 from regteach.design.arguments import count, nonnegative
-from regteach.design.scaling import center_and_scale
 from regteach.display import Summary, number
 from regteach.errors import listing
 from regteach.estimators.linear.qr import factor
 from regteach.estimators.path import LinearPath
-from regteach.estimators.sparse.compression import compress
+from regteach.estimators.sparse.compression import scale_and_compress
 from regteach.estimators.sparse.forms import only_one
 from regteach.estimators.sparse.result import SparseFit
 
@@ -68,7 +67,7 @@ class SubsetPath(LinearPath):
 
     @cached_property
     def _data(self) -> tuple[Array, Array]:
-        return compress(*center_and_scale(self.design)[:2])
+        return scale_and_compress(self.design)[:2]
 
     def thetas(self, values: NDArray[Any]) -> Array:
         Z, y = self._data

@@ -10,11 +10,10 @@ import numpy as np
 
 from regteach.design import Array, Data, Design, Missing, make_design
 from regteach.design.arguments import count
-from regteach.design.scaling import center_and_scale
 from regteach.errors import listing
 from regteach.estimators.linear.qr import factor
 from regteach.estimators.sparse.branch_and_bound import ALTERNATIVES, search
-from regteach.estimators.sparse.compression import compress
+from regteach.estimators.sparse.compression import scale_and_compress
 from regteach.estimators.sparse.forms import only_one
 from regteach.estimators.sparse.forward import forward_steps
 from regteach.estimators.sparse.subset_path import SubsetFit, SubsetPath
@@ -73,8 +72,7 @@ def _search(design: Design, only: int | None) -> SubsetPath:
             f"Best subsets takes at most {MOST_PREDICTORS} predictors, since there are 2^p subsets "
             f"to rule out; got {p:,}. {ALTERNATIVES}"
         )
-    Z, y, scaling = center_and_scale(design)
-    Z, y = compress(Z, y)
+    Z, y, scaling = scale_and_compress(design)
     columns = _distinct_columns(Z)
     qr = factor(Z[:, columns], y)
     order, record = forward_steps(Z[:, columns], y, design.n - design.intercept)
