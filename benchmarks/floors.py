@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import lapack
 
-from regteach.design.model import with_ones
+from regteach.design.finite import require_finite
+from regteach.design.model import Columns, row_blocks, with_ones
 from regteach.estimators.linear.doubled import products, slices
 from regteach.estimators.linear.qr import triangle
 from regteach.estimators.linear.refinement import ROWS
@@ -20,12 +21,14 @@ def product(X, B):
 
 
 def labelled_product(X, b):
-    """The same, refusing NaN, and returned as a Series, as `predict` promises."""
-    X = np.asarray(X)
-    return "checking X, multiplying it and making a Series", lambda: (
-        np.vdot(X, X),
-        pd.Series(X @ b, name="y", copy=False),
-    )
+    """The same with an intercept, refusing NaN, and returned as a Series, as `predict` promises."""
+    X, intercept, slopes = np.asarray(X), b[0], b[1:]
+
+    def predict():
+        require_finite(Columns(X), "new")
+        return pd.Series(X.dot(slopes) + intercept, name="y", copy=False)
+
+    return "checking X, multiplying it and making a Series", predict
 
 
 def classifying(X, B, labels):
@@ -61,15 +64,14 @@ def refined_householder(X, y):
 
 
 def descending(X, depth):
-    """A tree's prediction, were each level one node: fetch, compare and divide the cases."""
+    """A tree's prediction in numpy: at each level, every case looks up four numbers."""
+    column, cut, at = np.arange(64), np.zeros(64), np.arange(4096) % 64
 
     def levels():
         np.vdot(X, X)
-        columns, cases = with_ones(X, False), np.arange(len(X))
-        for level in range(depth):
-            left = columns[:, level].take(cases) <= 0.5
-            parts = cases.compress(left), cases.compress(~left)
-        fitted = np.empty(len(X))
-        fitted[parts[0]], fitted[parts[1]] = 0.0, 1.0
+        for rows in row_blocks(*X.shape):
+            x, here = X[rows].ravel(), at[: len(X[rows])]
+            for _ in range(depth):
+                column.take(here), x.take(column.take(here)) > cut.take(here)
 
-    return f"checking and transposing X, {depth} divisions of the cases and storing", levels
+    return f"checking X, and looking up each case's node and value {depth} times", levels

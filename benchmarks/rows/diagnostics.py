@@ -119,7 +119,7 @@ def generalized(X, y):
         X,
         lambda: fit.predict(X),
         lambda: their_fit.predict(sm.add_constant(X)),
-        floor=floors.labelled_product(X, fit.b[1:]),
+        floor=floors.labelled_product(X, fit.b),
     )
 
 

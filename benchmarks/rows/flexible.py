@@ -101,7 +101,7 @@ def tree(rng, n, leaves):
         lambda ours, theirs: np.allclose(ours.fitted, theirs.predict(X)),
     )
     fit, predict = rt.regression_tree(X, y, leaves), peer.fit(X, y).predict
-    peers, floor = {"scikit-learn": lambda: predict(X)}, floors.descending(X, int(np.log2(leaves)))
+    peers, floor = {"scikit-learn": lambda: predict(X)}, floors.descending(X, fit._nodes[-1] - 1)
     yield Race(f"tree predict, {size}", lambda: fit.predict(X), peers, floor=floor)
 
 

@@ -83,3 +83,11 @@ def test_the_programme_takes_over_when_the_path_cannot_prove_itself(monkeypatch)
     by_programme = rt.basis_pursuit(X, y)
     assert_matches(by_programme.theta, by_path.theta)
     assert_matches([by_programme.lower_bound, by_path.lower_bound], [by_path.l1_norm] * 2)
+
+
+@pytest.mark.parametrize("shape, by_lasso", [((400, 6), True), ((20, 40), False)])
+def test_the_lasso_is_taken_for_the_selector_only_when_it_is(shape, by_lasso):
+    X, y = correlated(1, *shape)
+    fit, least = rt.dantzig(X, y, 2), whole_dantzig(*standardized(X, y), 2)
+    assert np.array_equal(fit.theta, rt.lasso(X, y, 4).theta) == by_lasso
+    assert_matches([fit.l1_norm, fit.lower_bound], [least, least])

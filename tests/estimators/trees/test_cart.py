@@ -52,3 +52,21 @@ def test_the_units_of_the_response_change_no_split(unit):
     X = rng.normal(size=(60, 3))
     y = X[:, 1] + 0.1 * rng.normal(size=60)
     assert_matches(rt.regression_tree(X, y * unit).fitted / unit, rt.regression_tree(X, y).fitted)
+
+
+@pytest.mark.parametrize("leaves", [1, 2, 40])
+@pytest.mark.parametrize(
+    "form", [np.asarray, np.asfortranarray, np.int32, np.float32, lambda X: X.repeat(2, 1)[:, ::2]]
+)
+def test_new_cases_in_any_layout_reach_the_leaf_whose_box_holds_them(leaves, form):
+    rng = np.random.default_rng(3)
+    X = 2.0 * rng.integers(20, size=(300, 3))
+    fit = rt.regression_tree(X, np.exp(X[:, 1] / 4) + X[:, 2], leaves, min_leaf=1)
+    new = rng.integers(40, size=(9000, 3)).astype(float)  # the odd values lie on the cuts
+    expected = np.full(len(new), np.nan)
+    for leaf, box in fit.boxes():
+        inside = np.ones(len(new), bool)
+        for j, (low, high) in box.items():
+            inside &= (low < new[:, j]) & (new[:, j] <= high)
+        expected[inside] = fit.means[leaf]
+    assert np.array_equal(fit.predict(form(new)), expected)

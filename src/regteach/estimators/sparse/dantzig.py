@@ -2,7 +2,9 @@ r"""The Dantzig selector: the smallest b that leaves no column much correlated w
 
 .. math:: \min_b \|b\|_1 \quad \text{subject to} \quad \max_j |z_j^T (y - Zb)| \le \delta.
 
-The lasso at lam = 2 delta meets the constraint, so its support is where the search starts.
+The lasso at lam = 2 delta meets the constraint, and is often the answer itself. Any v shows that
+no b which meets it has a norm below (v'Z'y - delta ||v||_1) / max |Z'Zv|, and the direction of the
+lasso's path is a good v to try. If that bound falls short, the linear programme is solved.
 """
 
 from dataclasses import dataclass
@@ -12,9 +14,10 @@ import numpy as np
 from regteach.design import Array, Data, Missing, make_design
 from regteach.design.arguments import nonnegative
 from regteach.display import Summary, number
+from regteach.estimators.linear.qr import factor
 from regteach.estimators.sparse.compression import scale_and_compress
 from regteach.estimators.sparse.homotopy import solve_at
-from regteach.estimators.sparse.least_l1 import Solution, least_l1, unit_columns
+from regteach.estimators.sparse.least_l1 import TOLERANCE, Indices, Solution, least_l1, unit_columns
 from regteach.estimators.sparse.result import SparseFit
 
 
@@ -22,12 +25,23 @@ def _solve(Z: Array, y: Array, delta: float) -> Solution:
     """The selector on bare arrays. Z is overwritten."""
     lasso = solve_at(Z, y, 2 * delta)
     start = np.flatnonzero(lasso)
+    norm = float(np.abs(lasso).sum())
     if delta == 0 or not len(start):  # the same answer: least squares of least norm, or zero
-        return Solution(lasso, float(np.abs(lasso).sum()))
+        return Solution(lasso, norm)
+    if (bound := _lower_bound(Z, y, delta, start, np.sign(lasso[start]))) >= (1 - TOLERANCE) * norm:
+        return Solution(lasso, bound)
     (U, lengths), size = unit_columns(Z), np.linalg.norm(y)
     unit = np.median(lengths[start])
     found = least_l1(U, y / size, unit / lengths, U, delta / size / lengths, start, start)
     return Solution(found.b * size / lengths, float(found.bound * size / unit))
+
+
+def _lower_bound(Z: Array, y: Array, delta: float, active: Indices, signs: Array) -> float:
+    """The bound from the v on the active columns A with Z_A'Z_A v = signs."""
+    qr = factor(A := Z[:, active], y)
+    v = qr.spread(qr.solve(qr.solve(qr.reduce(signs), transposed=True)), 0.0)
+    u = A @ v
+    return float((u @ y - delta * np.abs(v).sum()) / np.abs(u @ Z).max())
 
 
 @dataclass(frozen=True, eq=False, repr=False)

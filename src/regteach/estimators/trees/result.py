@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from regteach.design import Array
+from regteach.design import Array, Data
 from regteach.design.arguments import count
+from regteach.design.model import row_blocks
 from regteach.display import Summary, number
 from regteach.estimators.fit import Fit
 from regteach.estimators.path import Path
@@ -35,15 +37,36 @@ class TreeFit(Fit):
         return len(self.splits) + 1
 
     def mean_at(self, X: Array) -> Array:
-        X, cases = X[:, self.design.intercept :], {0: np.arange(len(X))}
-        for k, split in enumerate(self.splits):
-            here = cases.pop(split.node)
-            left = X[:, split.column].take(here) <= split.cut
-            cases[2 * k + 1], cases[2 * k + 2] = here.compress(left), here.compress(~left)
-        fitted = np.empty(len(X))
-        for leaf, here in cases.items():
-            fitted[here] = self.means[leaf]
+        """All the cases go down one level at a time. X may come without its column of ones."""
+        column, cut, left, depth = self._nodes
+        fitted, ones = np.empty(len(X)), X.shape[1] - self.design.predictors.shape[1]
+        for rows in row_blocks(*X.shape):
+            x = X[rows].ravel()
+            starts = np.arange(ones, len(x), X.shape[1])  # where each case's predictors begin
+            at = left[0] + (X[rows, ones + column[0]] > cut[0])
+            for _ in range(depth - 1):
+                at = left.take(at) + (x.take(starts + column.take(at)) > cut.take(at))
+            fitted[rows] = self.means.take(at)
         return fitted
+
+    def predict(self, new: Data = None) -> pd.Series:
+        if new is None:
+            return super().predict()
+        given = self.design.read_new(new)  # no copy
+        means = self.mean_at(given.values)
+        return pd.Series(means, given.cases, name=self.design.response, copy=False)
+
+    @cached_property
+    def _nodes(self) -> tuple[NDArray[np.intp], Array, NDArray[np.intp], int]:
+        """Each node's column, cut and left child, and the depth. A leaf is its own left child."""
+        size = len(self.means)
+        column, cut, left = np.zeros(size, np.intp), np.full(size, np.inf), np.arange(size)
+        depths = [0]
+        for k, split in enumerate(self.splits):
+            column[split.node], cut[split.node] = split.column, split.cut
+            left[split.node] = 2 * k + 1
+            depths += [depths[split.node] + 1] * 2
+        return column, cut, left, max(depths)
 
     def boxes(self) -> Iterator[tuple[int, dict[int, tuple[float, float]]]]:
         """Each leaf from left to right, with the bounds low < x <= high on each column cut."""
