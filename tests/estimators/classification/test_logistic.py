@@ -124,3 +124,39 @@ def test_a_last_step_on_the_old_information_loses_no_digits(seed):
     X, y = draw(50 * 2**seed, 3, 2, seed)
     exact = sm.Logit(y, sm.add_constant(X)).fit(disp=0, tol=1e-13, ridge_factor=0).params
     assert_matches(rt.logistic(X, y).coef, exact, 1e-11)
+
+
+@pytest.mark.parametrize("p, K, model", [(60, 2, sm.Logit), (20, 4, sm.MNLogit)])
+def test_many_unknowns_take_few_of_newtons_steps_to_the_same_answer(p, K, model):
+    X, y = draw(1500, p, K, signal=0.2)
+    fit = rt.logistic(X, y)
+    assert_matches(fit.coef, model(y, sm.add_constant(X)).fit(disp=0, tol=1e-12).params, 1e-10)
+    assert fit.steps <= 3
+
+
+@pytest.mark.parametrize("tied", [False, True])
+def test_separation_is_found_among_many_unknowns(tied):
+    X, y = draw(1500, 60, 2, signal=0.2)
+    X[:, 7] = (2 * y - 1) * (np.arange(1500) % 2 if tied else 1)
+    with pytest.raises(ValueError, match="separated by"):
+        rt.logistic(X, y)
+    assert rt.logistic(X, y, lam=1e-3).converged
+
+
+def skewed(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.lognormal(size=(260, 13))
+    y = (3 * X @ rng.normal(size=(13, 5)) + rng.gumbel(size=(260, 5))).argmax(axis=1)
+    return X, np.unique(y, return_inverse=True)[1]
+
+
+def test_separation_that_newtons_steps_do_not_show_is_still_found(monkeypatch):
+    monkeypatch.setattr("regteach.estimators.classification.newton.refuse_separation", lambda *_: 0)
+    X, y = skewed(0)
+    assert separable(X, y)
+    with pytest.raises(ValueError, match="separated by"):
+        rt.logistic(X, y, max_steps=9)
+    X, y = draw(300, 2, 3, signal=9)
+    assert not separable(X, y)
+    with pytest.warns(ConvergenceWarning, match="after 8 steps"):
+        rt.logistic(X, y, max_steps=8)

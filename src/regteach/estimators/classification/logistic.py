@@ -14,8 +14,9 @@ from regteach.design import Array, Data, Design, Missing
 from regteach.design.arguments import count, nonnegative
 from regteach.errors import ConvergenceWarning, listing
 from regteach.estimators.classification.logistic_result import LogisticFit
-from regteach.estimators.classification.newton import Separated, reweight
+from regteach.estimators.classification.newton import WARY_AFTER, reweight
 from regteach.estimators.classification.rule import indicators, read_labelled
+from regteach.estimators.classification.separation import Separated, search_for_separation
 from regteach.estimators.linear.qr import factor
 from regteach.estimators.shrinkage.spectrum import decompose
 from regteach.estimators.threads import one_thread
@@ -77,6 +78,8 @@ def logistic(
             penalty += np.kron(2 * lam * (np.eye(K - 1) - 1 / K), np.diag(weights))
         try:
             theta, steps, converged = reweight(Q, Y, penalty, max_steps)
+            if not lam and steps > (3 * WARY_AFTER if converged else WARY_AFTER):
+                search_for_separation(Q, Y)
         except Separated as found:
             raise ValueError(_describe_separation(design, found.args[0] @ back)) from None
     if not converged:

@@ -11,7 +11,7 @@ from regteach.design import Array
 from regteach.design.arguments import fraction
 from regteach.display import Summary, number
 from regteach.errors import listing
-from regteach.estimators.classification.newton import complement, deviance, information
+from regteach.estimators.classification.likelihood import complement, deviance, information
 from regteach.estimators.classification.rule import LogOddsRule, indicators, softmax
 
 

@@ -13,23 +13,19 @@ about d. So after a short step it serves once more, which is nearly always the l
 """
 
 from contextlib import suppress
-from itertools import combinations_with_replacement
 
 import numpy as np
 from scipy.linalg import lapack
-from scipy.special import log_softmax
 
 from regteach.design import Array
-from regteach.design.model import row_blocks
 from regteach.display import progress
-from regteach.estimators.classification.rule import softmax
+from regteach.estimators.classification.climbing import climb
+from regteach.estimators.classification.likelihood import deviance, information, uphill
+from regteach.estimators.classification.separation import Separated, refuse_separation
 
 WARY_AFTER = 7  # steps. Most fits have converged by then, and separated classes never do
+MANY_UNKNOWNS = 50  # from here `climb` saves more than it costs
 SHORT = 0.01  # a move of the log odds
-
-
-class Separated(Exception):
-    """The likelihood rises for ever along the direction in ``args[0]``."""
 
 
 def reweight(Q: Array, Y: Array, penalty: Array, most: int) -> tuple[Array, int, bool]:
@@ -38,18 +34,12 @@ def reweight(Q: Array, Y: Array, penalty: Array, most: int) -> tuple[Array, int,
     Return theta, of shape (K - 1, columns of Q), the number of steps, and whether they converged.
     """
 
-    def uphill(theta: Array, eta: Array) -> tuple[Array, Array, Array]:
-        """The gradient of minus half of that, and the probabilities with their complements."""
-        P = softmax(eta)
-        residuals = np.where(Y[1:], rest := complement(P), -P[1:])  # y - p, without cancellation
-        return residuals.dot(Q).ravel() - penalty.dot(theta.ravel()), P, rest
-
     def loss(theta: Array, eta: Array) -> float:
         return deviance(eta, Y) + float(theta.ravel() @ penalty @ theta.ravel())
 
     theta, eta, change = _start(Q, Y, penalty), np.zeros(Y.shape), np.zeros(Y.shape)
     eta[1:] = theta.dot(Q.T)
-    (gradient, P, rest), drift = uphill(theta, eta), np.inf
+    (gradient, P, rest), drift = uphill(Q, Y, penalty, theta, eta), np.inf
     for steps in progress(range(1, most + 1), most, "Reweighting"):
         if drift > SHORT:
             H, drift = information(Q, P, rest) + penalty, 0.0
@@ -61,12 +51,12 @@ def reweight(Q: Array, Y: Array, penalty: Array, most: int) -> tuple[Array, int,
         if _settled(size, eta[1:], 1e-12 / max(drift, 1e-6)):  # then the next step is under 1e-12
             return theta + step, steps, True
         if steps >= min(most, WARY_AFTER) and not penalty.any():
-            _refuse_separation(theta, eta, Y)
-            _refuse_separation(step, change, Y)
+            refuse_separation(theta, eta, Y)
+            refuse_separation(step, change, Y)
         slope, longest = gradient.dot(step.ravel()), size.item(size.argmax())
         for _ in range(50):  # far from the maximum, a full step can overshoot
             trial = theta + step, eta + change
-            gradient, P, rest = uphill(*trial)
+            gradient, P, rest = uphill(Q, Y, penalty, *trial)
             # Along a step the curvature changes by a factor of at most exp(2 longest). So if the
             # slope has not turned against the step by this much, the loss has surely fallen.
             surely = gradient.dot(step.ravel()) >= -slope / (2 + 2 * longest)
@@ -85,7 +75,10 @@ def _settled(size: Array, eta: Array, share: float) -> bool:
 
 
 def _start(Q: Array, Y: Array, penalty: Array) -> Array:
-    """Zero or, with cases to spare, the fit to every tenth: that saves about half of the steps."""
+    """Zero, unless a rough fit is cheap beside the steps that it saves: about half of them.
+
+    With cases to spare, that is the fit to every tenth.
+    """
     if len(Q) >= max(5000, 200 * len(penalty)):
         few = Q[::10].copy("F")
         if np.linalg.eigvalsh(few.T @ few)[0] > 0.03:  # they see every direction: 0.1 is par
@@ -93,43 +86,6 @@ def _start(Q: Array, Y: Array, penalty: Array) -> Array:
                 theta, _, converged = reweight(few, Y[:, ::10].copy(), penalty / 10, 20)
                 if converged:
                     return theta
+    if len(penalty) >= MANY_UNKNOWNS and (near := climb(Q, Y, penalty)) is not None:
+        return near
     return np.zeros((len(Y) - 1, Q.shape[1]))
-
-
-def deviance(eta: Array, Y: Array) -> float:
-    """Minus twice the log likelihood of these log odds."""
-    return -2 * float(np.vdot(Y, log_softmax(eta, axis=0)))
-
-
-def information(Q: Array, P: Array, rest: Array) -> Array:
-    """Minus the second derivative of the log likelihood, with theta taken row after row."""
-    others, r = len(rest), Q.shape[1]
-    H = np.zeros((others, r, others, r))
-    for k, m in combinations_with_replacement(range(others), 2):
-        root = np.sqrt(P[k + 1] * (rest[k] if k == m else P[m + 1]))
-        for rows in row_blocks(*Q.shape):
-            weighted = Q[rows].T * root[rows]
-            H[k, :, m] += weighted.dot(weighted.T)
-        if k != m:
-            H[k, :, m] = H[m, :, k] = -H[k, :, m]
-    return H.reshape(others * r, others * r)
-
-
-def complement(P: Array) -> Array:
-    """1 - p for each class but the first, as the sum of the others: accurate when p is near 1."""
-    return P[:1] if len(P) == 2 else (1 - np.eye(len(P)))[1:] @ P
-
-
-def _refuse_separation(direction: Array, scores: Array, Y: Array) -> None:
-    """Raise if no case scores another class above its own, and some case scores one below.
-
-    Moving that way harms no case and helps some, for ever. When only some of the cases can be
-    separated, the rest settle down and Newton's step itself becomes such a direction.
-    """
-    rounding = 1e-10 * np.abs(direction).sum()  # no entry of Q exceeds 1, so no score exceeds this
-    for cases in slice(500), slice(None):  # the first few nearly always show that it does harm
-        lead = (Y[:, cases] * scores[:, cases]).sum(axis=0) - scores[:, cases]
-        if lead.min() < -2 * rounding:
-            return
-    if lead.min() > -1e-10 * lead.max():
-        raise Separated(direction)
