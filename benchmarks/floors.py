@@ -3,15 +3,22 @@
 A floor bounds the method as the project has chosen it, such as least squares by Householder's QR.
 """
 
+from unittest import mock
+
 import numpy as np
 import pandas as pd
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
+import regteach as rt
+from regteach.design import make_design
 from regteach.design.finite import require_finite
+from regteach.design.gram import smaller_gram
 from regteach.design.model import Columns, row_blocks, with_ones
+from regteach.estimators.classification import climbing, likelihood, logistic, newton
 from regteach.estimators.linear.doubled import products, slices
-from regteach.estimators.linear.qr import triangle
+from regteach.estimators.linear.qr import sound_cholesky, triangle
 from regteach.estimators.linear.refinement import ROWS
+from regteach.estimators.sparse.compression import scale_and_compress
 
 
 def product(X, B):
@@ -61,6 +68,63 @@ def refined_householder(X, y):
             products(A, [b, b]), products([piece.T for piece in A], [e, e])
 
     return "checking, copying and factoring X, and multiplying its slices", passes
+
+
+def cross_products(X, y):
+    """What ridge and the lasso do with tall data: Z'Z, or ZZ' if it is smaller, and its factor."""
+    lift = 10 * np.eye(min(X.shape))
+    return "copying X, its cross-products and their Cholesky factor", lambda: sound_cholesky(
+        (_gram(X, y) + lift).T
+    )
+
+
+def eigenvectors(X, y):
+    """What principal components need besides."""
+    return "the cross-products and their eigenvectors", lambda: np.linalg.eigh(_gram(X, y))
+
+
+def _gram(X, y):
+    return smaller_gram(make_design(X, y, any_order=True), True).matrix
+
+
+def homotopy(X, y, lam):
+    """Scaling or compressing the data, and the three products with a matrix at each knot."""
+    sizes = (rt.lasso_path(X, y, lam_min=lam).solved.B != 0).sum(axis=1)
+
+    def knots():
+        Z, r, _ = scale_and_compress(make_design(X, y, any_order=True))
+        Q = np.zeros((len(Z), sizes.max()), order="F")
+        for k in sizes:
+            r.dot(Z), Q[:, :k].dot(r.dot(Q[:, :k]))
+
+    return "preparing Z, and the products with Z and Q at each knot", knots
+
+
+def variances(X):
+    """x'Vx at every row, by BLAS's product with V's triangular root."""
+    root = np.ones((X.shape[1],) * 2, order="F")
+
+    def squares():
+        np.einsum("ij,ij->j", roots := blas.dtrmm(1.0, root, X.T, trans_a=True), roots)
+
+    return "multiplying X by a triangle", squares
+
+
+def newtons_matrices(X, y, fit):
+    """The factorisation of X, and each gradient and information matrix that the fit forms."""
+    spies = [mock.patch.object(m, "uphill", wraps=likelihood.uphill) for m in (newton, climbing)]
+    spies += [mock.patch.object(newton, "information", wraps=likelihood.information)]
+
+    def again():
+        logistic._basis(make_design(X, y))
+        for work, call in calls:
+            work(*call.args)
+
+    with spies[0] as first, spies[1] as second, spies[2] as matrices:
+        fit()
+    calls = [(likelihood.uphill, call) for call in first.call_args_list + second.call_args_list]
+    calls += [(likelihood.information, call) for call in matrices.call_args_list]
+    return "forming Q, and the likelihood's derivatives at each step", again
 
 
 def descending(X, depth):

@@ -54,6 +54,7 @@ def conjugate(X, y):
         lambda: fit.interval(X, "prediction"),
         {"scikit-learn": lambda: theirs.predict(X, return_std=True)},
         lambda ours, theirs: same_numbers(ours.fit, theirs[0]),
+        floor=floors.variances(X),
     )
 
 

@@ -75,7 +75,12 @@ def logistic(rng, n, p, classes):
     peers = {f"scikit-learn, {s}": lambda s=s: scikit(s) for s in ("newton-cholesky", "newton-cg")}
     peers["statsmodels"] = lambda: model(y, sm.add_constant(X)).fit(disp=0).params
     work = f"logistic, {n:,} x {p}, {classes} classes"
-    yield Race(work, lambda: rt.logistic(X, y).coef, peers, lambda a, b: same_numbers(a, b, 1e-6))
+
+    def ours():
+        return rt.logistic(X, y).coef
+
+    floor = floors.newtons_matrices(X, y, ours)
+    yield Race(work, ours, peers, lambda a, b: same_numbers(a, b, 1e-6), floor=floor)
     if classes == 2:
         yield prediction("logistic", rt.logistic(X, y), LogisticRegression(C=np.inf).fit(X, y), X)
 

@@ -11,6 +11,7 @@ import statsmodels.formula.api as smf
 from statsmodels.stats.power import FTestPowerF2
 
 import regteach as rt
+from benchmarks import floors
 from benchmarks.race import Race, correlated, same_numbers
 
 LOOPED = 100
@@ -61,7 +62,8 @@ def tests(rng, n, p):
 
     fit, theirs, ones = rt.ols(X, y), sm.OLS(y, sm.add_constant(X)).fit(), sm.add_constant(X)
     peer = {"statsmodels": lambda: theirs.get_prediction(ones).summary_frame()["obs_ci_upper"]}
-    yield Race(f"prediction intervals, {size}", lambda: fit.interval(X, "prediction").upper, peer)
+    work, floor = f"prediction intervals, {size}", floors.variances(X)
+    yield Race(work, lambda: fit.interval(X, "prediction").upper, peer, floor=floor)
 
 
 def rows(rng):

@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import regteach as rt
+from benchmarks import floors
 from benchmarks.race import Race, correlated, same_numbers
 
 SCORING = "neg_mean_squared_error"
@@ -43,9 +44,12 @@ def fits(X, y, size):
         lambda: rt.ridge(X, y, 10.0).b,
         peer,
         lambda ours, theirs: same_numbers(ours[1:] * spread, theirs),
+        floor=floors.cross_products(X, y),
     )
     peers = {f"PCA ({s})": lambda s=s: pca_then_ols(X, y, s) for s in exact_solvers(X)}
-    yield Race(f"pcr, {size}", lambda: on_z(rt.pcr(X, y, 5)), peers)
+    yield Race(
+        f"pcr, {size}", lambda: on_z(rt.pcr(X, y, 5)), peers, floor=floors.eigenvectors(X, y)
+    )
     lams = np.geomspace(1e5, 0.1, 100)
 
     def by_leave_one_out():
@@ -83,6 +87,7 @@ def others(X, y, size):
         f"principal_components, {size}",
         lambda: rt.principal_components(X).directions.to_numpy().T[:5],
         peer,
+        floor=floors.eigenvectors(X, y),
     )
 
 

@@ -33,11 +33,22 @@ def paths(X, y, size):
         alphas, coefs = theirs
         return same_numbers(path.thetas(2 * len(y) * alphas), coefs.T, 1e-4)
 
-    peers = {
-        "lars_path": lambda: sk.lars_path(*scaled(X, y), method="lasso", Gram="auto")[::2],
-        "lasso_path": lambda: sk.lasso_path(*scaled(X, y), eps=0.02, tol=1e-9, max_iter=10**5)[:2],
-    }
-    return Race(f"lasso path, {size}", lambda: rt.lasso_path(X, y), peers, agree)
+    def by_knots(lam):
+        options = {"alpha_min": lam / (2 * len(y)), "Gram": "auto", "max_iter": 10**5}
+        return sk.lars_path(*scaled(X, y), method="lasso", **options)[::2]
+
+    def on_a_grid():
+        return sk.lasso_path(*scaled(X, y), eps=0.02, tol=1e-9, max_iter=10**5)[:2]
+
+    peer, floor = {"lars_path": lambda: by_knots(0)}, floors.homotopy(X, y, 0)
+    yield Race(f"lasso path, {size}", lambda: rt.lasso_path(X, y), peer, agree, floor=floor)
+    lam = rt.lasso_path(X, y).lam_max / 50
+    peers, floor = (
+        {"lars_path": lambda: by_knots(lam), "lasso_path": on_a_grid},
+        floors.homotopy(X, y, lam),
+    )
+    work = f"lasso path to a fiftieth of lam_max, {size}"
+    yield Race(work, lambda: rt.lasso_path(X, y, lam_min=lam), peers, agree, floor=floor)
 
 
 def single_fits(X, y, size):
@@ -47,10 +58,11 @@ def single_fits(X, y, size):
         "LassoLars": sk.LassoLars(lam / (2 * n), fit_intercept=False),
     }
     peers = {name: lambda m=m: m.fit(*scaled(X, y)).coef_ for name, m in models.items()}
-    yield Race(f"lasso, {size}", lambda: rt.lasso(X, y, lam).theta, peers, near(1e-6))
+    floor = floors.homotopy(X, y, lam)
+    yield Race(f"lasso, {size}", lambda: rt.lasso(X, y, lam).theta, peers, near(1e-6), floor=floor)
     fit, theirs = rt.lasso(X, y, lam, standardize=False), sk.LassoLars(lam / (2 * n)).fit(X, y)
     peer = {"LassoLars": lambda: theirs.predict(X)}
-    floor = floors.product(X, fit.b[1:])
+    floor = floors.labelled_product(X, fit.b)
     yield Race(f"lasso predict, {size}", lambda: fit.predict(X), peer, floor=floor)
     if n < X.shape[1]:
         return
@@ -63,8 +75,10 @@ def single_fits(X, y, size):
     adaptive = {name: lambda m=m: reweighted(m) for name, m in models.items()}
     work = f"adaptive lasso, {size}"
     yield Race(work, lambda: rt.adaptive_lasso(X, y, lam).theta, adaptive, near(1e-6))
-    work = f"lasso by descent, {size}"
-    yield Race(work, lambda: rt.lasso(X, y, lam, method="descent").theta, peers, near(1e-6))
+    work, floor = f"lasso by descent, {size}", floors.cross_products(X, y)
+    yield Race(
+        work, lambda: rt.lasso(X, y, lam, method="descent").theta, peers, near(1e-6), floor=floor
+    )
 
 
 def validated(X, y, size, with_descent=True):
@@ -202,7 +216,7 @@ def rows(rng):
     for n, p in [(100, 8), (1000, 50), (50, 20_000)]:
         X, y = correlated(rng, n, p)
         size = f"{n:,} x {p:,}"
-        yield paths(X, y, size)
+        yield from paths(X, y, size)
         yield from single_fits(X, y, size)
         yield validated(X, y, size, with_descent=p < n)  # LassoCV takes minutes on the wide data
     yield from subsets(rng)

@@ -13,6 +13,8 @@ from regteach.display import Result, Summary
 from regteach.errors import listing
 from regteach.estimators.threads import each_block
 
+PANEL = 64
+
 
 def linear(X: Array, b: Array) -> Array:
     """X b, with an aliased coefficient taken as 0. X may come without its column of ones."""
@@ -25,16 +27,22 @@ def linear(X: Array, b: Array) -> Array:
 
 
 def moments(X: Array, b: Array, root: Array) -> Array:
-    """Two rows: x'b and x'Vx at each row x, where V = root root'. X and b are as in `linear`."""
-    both = np.concatenate([_zero_if_aliased(b)[None], root.T])
-    found, absent = np.empty((2, len(X))), len(b) - X.shape[1]
+    """Two rows: x'b and x'Vx at each row x, where V = root root'. X and b are as in `linear`.
+
+    The root is an upper triangle, with a row of zeros put in for each aliased column.
+    """
+    both = np.concatenate([root.T, _zero_if_aliased(b)[None]])
+    found, absent, aliased = np.empty((2, len(X))), len(b) - X.shape[1], len(b) - root.shape[1]
 
     def fill(rows: slice) -> None:
-        block = both[:, absent:] @ X[rows].T
+        block = np.empty((len(both), len(x := X[rows])))
+        for j in range(0, len(both), PANEL):  # a panel at a time, to skip the triangle's zeros
+            panel = both[j : j + PANEL, absent : j + PANEL + aliased]
+            np.matmul(panel, x.T[: panel.shape[1]], out=block[j : j + PANEL])
         if absent:
             block += both[:, :1]
-        found[0, rows] = block[0]
-        np.einsum("ij,ij->j", block[1:], block[1:], out=found[1, rows])
+        found[0, rows] = block[-1]
+        np.einsum("ij,ij->j", block[:-1], block[:-1], out=found[1, rows])
 
     each_block(fill, len(X), max(2**18 // len(b), 512), X.size)
     return found

@@ -10,7 +10,7 @@ import numpy as np
 from regteach.design import Array
 from regteach.estimators.classification.likelihood import deviance, uphill
 
-MOST_STEPS = 20
+MOST_STEPS = 60
 DEEPEST = 30  # log odds; further out, rounding could hide from Newton that classes are separated
 
 
@@ -25,7 +25,7 @@ def climb(Q: Array, Y: Array, penalty: Array) -> Array | None:
 
     theta, eta, length = np.zeros((K - 1, r)), np.zeros(Y.shape), 1.0
     gradient = uphill(Q, Y, penalty, theta, eta)[0]
-    for _ in range(MOST_STEPS):
+    for _ in range(min(len(penalty) // 3, MOST_STEPS)):  # the more unknowns, the dearer Newton is
         theta += (step := length * solve(gradient))
         theta.dot(Q.T, out=eta[1:])
         before, gradient = gradient, uphill(Q, Y, penalty, theta, eta)[0]

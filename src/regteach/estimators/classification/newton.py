@@ -9,7 +9,8 @@ row of theta for each but the first, and block (k, l) of the matrix has weights 
 Q is X in orthogonal coordinates, so solving normal equations loses nothing to X's conditioning.
 
 After a step that moves no log odds by more than d, the matrix is still right to within a share of
-about d. So after a short step it serves once more, which is nearly always the last time.
+about d. So after a short step it serves once more, which is nearly always the last time. A large
+one serves for as long as the steps add up to a short one.
 """
 
 from contextlib import suppress
@@ -63,7 +64,8 @@ def reweight(Q: Array, Y: Array, penalty: Array, most: int) -> tuple[Array, int,
             if surely or loss(*trial) <= (1 + 1e-10) * loss(theta, eta) + 1e-10:
                 break
             step, change, slope = step / 2, change / 2, slope / 2
-        (theta, eta), drift = trial, np.inf if drift else longest
+        theta, eta = trial
+        drift = np.inf if drift and len(H) < MANY_UNKNOWNS else drift + longest
     return theta, steps, False
 
 

@@ -15,15 +15,19 @@ ROUNDING = 1e-11  # a coefficient that one move cuts to this share of itself has
 
 
 class ActiveSet:
-    """The first k entries of each array are in use."""
+    """The first k entries of each array are in use.
+
+    `added` is None, or the q, c and w with which the last change made e + c q and u + w q.
+    """
 
     def __init__(self, Z: Array, y: Array) -> None:
         n, most = len(Z), min(Z.shape)
         self.Z, self.y, self.k = Z, y, 0
-        self.Q, self.R = np.zeros((n, most), order="F"), np.zeros((most, most), order="F")
+        self.Q, self.R = np.empty((n, most), order="F"), np.zeros((most, most), order="F")
         self.w, self.sizes, self.signs = np.zeros((3, most))
         self.members = np.zeros(most, np.intp)
         self.e, self.u = y.astype(float), np.zeros(n)
+        self.added: tuple[Array, float, float] | None = None
 
     def coefficients(self) -> tuple[NDArray[np.intp], Array]:
         k = self.k
@@ -54,7 +58,7 @@ class ActiveSet:
     def add(self, j: int, sign: float) -> bool:
         """One step of Gram-Schmidt. A column that A already spans is refused."""
         k, z = self.k, self.Z[:, j] if sign > 0 else -self.Z[:, j]
-        Q = self.Q[:, :k]
+        Q, self.added = self.Q[:, :k], None
         h = z.dot(Q)
         v = z - Q.dot(h)
         whole, length = blas.dnrm2(z), blas.dnrm2(v)
@@ -68,8 +72,9 @@ class ActiveSet:
         self.Q[:, k] = q = blas.dscal(1 / length, v)
         self.R[:k, k], self.R[k, k] = h, length
         self.w[k] = w = push / length
-        blas.daxpy(q, self.e, len(q), -blas.ddot(q, self.e))  # in place, e -= q q'e
+        blas.daxpy(q, self.e, len(q), c := -blas.ddot(q, self.e))  # in place, e -= q q'e
         blas.daxpy(q, self.u, len(q), w)
+        self.added = q, c, w
         self.members[k], self.signs[k], self.sizes[k], self.k = j, sign, 0.0, k + 1
         return True
 
@@ -80,7 +85,7 @@ class ActiveSet:
             each[i:k] = each[i + 1 : k + 1]
         Q, R = self.Q[:, : k + 1], self.R[: k + 1, : k + 1]
         qr_delete(Q, R, i, which="col", overwrite_qr=True, check_finite=False)  # in place
-        self.k = k
+        self.k, self.added = k, None
         if k:
             self.w[:k] = lapack.dtrtrs(self.R[:, :k], np.ones(k), trans=1)[0]
         Q = self.Q[:, :k]

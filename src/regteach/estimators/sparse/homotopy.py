@@ -34,8 +34,7 @@ def events(Z: Array, y: Array, lam_min: float) -> tuple[list[Event], Array]:
     for _ in range(100 * min(Z.shape) + 100):
         d = active.direction()
         fall, leaving = active.first_to_vanish(d)
-        limit = max(mu - fall, end)
-        mu_enter, entering, sign = waiting.first_to_enter(active.e, active.u, mu, limit)
+        mu_enter, entering, sign = waiting.first_to_enter(active, mu, max(mu - fall, end))
         if mu_enter <= end and mu - fall <= end + TIE * mu:
             active.land(mu - end, d)
             return [*visited, (end, *active.coefficients())], waiting.lengths

@@ -12,6 +12,7 @@ import numpy as np
 from scipy.linalg import blas
 
 from regteach.design import Array
+from regteach.estimators.sparse.active import ActiveSet
 
 
 def entry_times(a: Array, g: Array, mu: float, noise: Array) -> tuple[Array, Array]:
@@ -35,6 +36,7 @@ class Candidates:
         self.redundant: list[int] = []
         self.watched, self.Z_watched = np.arange(0), Z[:, :0]
         self.centre, self.radius = y, -1.0
+        self.latest: tuple[Array, Array] | None = None  # Z'e and Z'u, if found at the last knot
         self.most = 300 + 4 * len(y)  # on the short list, which is used if there are many more
 
     def exclude(self, j: int, added: bool) -> None:
@@ -48,21 +50,32 @@ class Candidates:
         self.noise[back] = self.rounding[back]
 
     def first_to_enter(
-        self, e: Array, u: Array, mu: float, limit: float
+        self, active: ActiveSet, mu: float, limit: float
     ) -> tuple[float, int, float]:
         """The next entry's mu, column and sign. Entries below mu = `limit` may be overlooked."""
+        e, u = active.e, active.u
         if self.radius > 0:
             Z = self.Z_watched
             times, signs = entry_times(e.dot(Z), u.dot(Z), mu, self.noise[self.watched])
             time = times.item(i := times.argmax())
             stop = max(time, limit)
             if blas.dnrm2(e + stop * (u - self.centre)) < stop * self.radius:
+                self.latest = None
                 return time, self.watched.item(i), signs.item(i)
-        times, signs = entry_times(a := e.dot(self.Z), g := u.dot(self.Z), mu, self.noise)
+        a, g = self.latest = self._pulls(active)
+        times, signs = entry_times(a, g, mu, self.noise)
         time = times.item(j := times.argmax())
         if len(times) > 4 * self.most and (stop := max(time, limit)) > 0:
             self._watch_around(e / stop + u, a / stop + g)
         return time, int(j), signs.item(j)
+
+    def _pulls(self, active: ActiveSet) -> tuple[Array, Array]:
+        """Z'e and Z'u. When a column joins, both move along its q, so one product will do."""
+        if self.latest is None or active.added is None:
+            return active.e.dot(self.Z), active.u.dot(self.Z)
+        (a, g), (q, c, w) = self.latest, active.added
+        along = q.dot(self.Z)
+        return blas.daxpy(along, a, len(a), c), blas.daxpy(along, g, len(g), w)
 
     def _watch_around(self, theta: Array, pulls: Array) -> None:
         with np.errstate(divide="ignore"):  # a column of zeros is infinitely far from entering
