@@ -71,7 +71,8 @@ def _of_columns(design: Design, y: Array, standardize: bool) -> tuple[Array, Arr
     X, (n, p) = design.predictors, design.predictors.shape
     center = np.full(n, 1 / n) @ X if design.intercept else np.zeros(p)
     gram, Zty = np.zeros((p, p)), np.zeros(p)
-    for rows in (slice(i, i + BLOCK) for i in range(0, n, BLOCK)):
+    step = min(max(n // 4, BLOCK // 4), BLOCK)  # memory that is reused is quicker than fresh
+    for rows in (slice(i, i + step) for i in range(0, n, step)):
         block = X[rows] - center
         gram += block.T @ block
         Zty += y[rows].dot(block)
