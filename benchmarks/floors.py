@@ -14,10 +14,12 @@ from regteach.design import make_design
 from regteach.design.finite import require_finite
 from regteach.design.gram import smaller_gram
 from regteach.design.model import Columns, row_blocks, with_ones
+from regteach.design.scaling import center_and_scale
 from regteach.estimators.classification import climbing, likelihood, logistic, newton
 from regteach.estimators.linear.doubled import products, slices
 from regteach.estimators.linear.qr import sound_cholesky, triangle
 from regteach.estimators.linear.refinement import ROWS
+from regteach.estimators.sparse import lasso
 from regteach.estimators.sparse.compression import scale_and_compress
 
 
@@ -89,10 +91,12 @@ def _gram(X, y):
 
 def homotopy(X, y, lam):
     """Scaling or compressing the data, and the three products with a matrix at each knot."""
-    sizes = (rt.lasso_path(X, y, lam_min=lam).solved.B != 0).sum(axis=1)
+    with mock.patch.object(lasso, "scale_and_compress", wraps=scale_and_compress) as compressed:
+        sizes = (rt.lasso_path(X, y, lam_min=lam).solved.B != 0).sum(axis=1)
+    prepare = scale_and_compress if compressed.called else center_and_scale
 
     def knots():
-        Z, r, _ = scale_and_compress(make_design(X, y, any_order=True))
+        Z, r, _ = prepare(make_design(X, y, any_order=True))
         Q = np.zeros((len(Z), sizes.max()), order="F")
         for k in sizes:
             r.dot(Z), Q[:, :k].dot(r.dot(Q[:, :k]))

@@ -25,13 +25,16 @@ TIE = 1e-11  # events this close together, relative to mu, happen at one knot
 Event = tuple[float, NDArray[np.intp], Array]  # mu, the active columns, their coefficients
 
 
-def events(Z: Array, y: Array, lam_min: float) -> tuple[list[Event], Array]:
-    """Each knot down to `lam_min` and the solution there, and the lengths of Z's columns."""
+def events(Z: Array, y: Array, lam_min: float, most: int = 0) -> tuple[list[Event], Array]:
+    """Each knot down to `lam_min` and the solution there, and the lengths of Z's columns.
+
+    With more than `most` knots, if that is given, it raises ArithmeticError.
+    """
     require_short_path(Z, lam_min)
     active, waiting = ActiveSet(Z, y), Candidates(Z, y)
     visited: list[Event] = []
     mu, end = 1e300, lam_min / 2  # start above any knot, where b = 0
-    for _ in range(100 * min(Z.shape) + 100):
+    for _ in range(most or 100 * min(Z.shape) + 100):
         d = active.direction()
         fall, leaving = active.first_to_vanish(d)
         mu_enter, entering, sign = waiting.first_to_enter(active, mu, max(mu - fall, end))
@@ -56,14 +59,14 @@ def require_short_path(X: Array, lam_min: float) -> None:
         raise ValueError(f"With n and p both over {MOST_ACTIVE:,}, the path must stop above lam 0.")
 
 
-def follow_path(Z: Array, y: Array, lam_min: float = 0.0) -> "Knots":
+def follow_path(Z: Array, y: Array, lam_min: float = 0.0, most: int = 0) -> "Knots":
     """Solve min ||y - Zb||^2 + lam ||b||_1 for every lam down to `lam_min`."""
-    return Knots.through(*events(Z, y, lam_min))
+    return Knots.through(*events(Z, y, lam_min, most))
 
 
-def solve_at(Z: Array, y: Array, lam: float) -> Array:
+def solve_at(Z: Array, y: Array, lam: float, most: int = 0) -> Array:
     """The solution at one penalty: the end of the path that stops there."""
-    (*_, (_, columns, values)), lengths = events(Z, y, lam)
+    (*_, (_, columns, values)), lengths = events(Z, y, lam, most)
     b = np.zeros(len(lengths))
     b[columns] = _without_rounding(values, lengths[columns])
     return b

@@ -6,15 +6,20 @@ where Z and y are centred and Z has unit variance. `homotopy` follows the exact 
 `descent` is coordinate descent.
 """
 
-from typing import Literal
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Literal, TypeVar
 
-from regteach.design import Data, Missing, make_design
+from regteach.design import Data, Design, Missing, make_design
 from regteach.design.arguments import nonnegative
+from regteach.design.scaling import Scaling, center_and_scale
 from regteach.estimators.sparse.compression import scale_and_compress
 from regteach.estimators.sparse.forms import only_one
 from regteach.estimators.sparse.homotopy import follow_path, require_short_path, solve_at
 from regteach.estimators.sparse.path import LassoPath
 from regteach.estimators.sparse.result import LassoFit
+
+T = TypeVar("T")
 
 
 def lasso(
@@ -60,16 +65,14 @@ def lasso(
     if method == "descent" and form != "lam":
         raise ValueError(f"Coordinate descent needs a penalty lam; it cannot take {form}.")
     design = make_design(X, y, intercept=intercept, missing=missing, any_order=True)
-    if method == "path":
-        require_short_path(design.predictors, value if form == "lam" else 0)
-    Z, y, scaling = scale_and_compress(design, standardize)
     if form != "lam":
-        return LassoPath(design, scaling, follow_path(Z, y), standardize, None).at(t=t, rss=rss)
+        return _path(design, standardize, 0).at(t=t, rss=rss)
     if method == "path":
-        theta = solve_at(Z, y, value)
+        theta, scaling = _follow(solve_at, design, standardize, value)
     else:
         from regteach.estimators.sparse.descent import coordinate_descent  # numba is slow to import
 
+        Z, y, scaling = scale_and_compress(design, standardize)
         theta = coordinate_descent(Z, y, value)
     return LassoFit(design, scaling.original(theta), theta, value, standardize, None)
 
@@ -105,6 +108,27 @@ def lasso_path(
     """
     lam_min = nonnegative(lam_min, "lam_min")
     design = make_design(X, y, intercept=intercept, missing=missing, any_order=True)
-    require_short_path(design.predictors, lam_min)
+    return _path(design, standardize, lam_min)
+
+
+def _path(design: Design, standardize: bool, lam_min: float) -> LassoPath:
+    knots, scaling = _follow(follow_path, design, standardize, lam_min)
+    return LassoPath(design, scaling, knots, standardize, None)
+
+
+def _follow(
+    down_to: Callable[..., T], design: Design, standardize: bool, lam: float
+) -> tuple[T, Scaling]:
+    """Follow the path to `lam`, on the cases themselves if that proves short.
+
+    Compressing makes every knot cheaper. With hundreds of columns and not many more cases, it
+    costs as much as p / 10 knots.
+    """
+    require_short_path(design.predictors, lam)
+    n, p = design.predictors.shape
+    if lam > 0 and p >= 200 and 2 * p < n <= 10 * p:
+        Z, y, scaling = center_and_scale(design, standardize)
+        with suppress(ArithmeticError):
+            return down_to(Z, y, lam, most=p // 10), scaling
     Z, y, scaling = scale_and_compress(design, standardize)
-    return LassoPath(design, scaling, follow_path(Z, y, lam_min), standardize, None)
+    return down_to(Z, y, lam), scaling
