@@ -13,7 +13,7 @@ import regteach as rt
 from regteach.design import make_design
 from regteach.design.finite import require_finite
 from regteach.design.gram import smaller_gram
-from regteach.design.model import Columns, row_blocks, with_ones
+from regteach.design.model import Columns, with_ones
 from regteach.design.scaling import center_and_scale
 from regteach.estimators.classification import climbing, likelihood, logistic, newton
 from regteach.estimators.linear.doubled import products, slices
@@ -133,12 +133,12 @@ def newtons_matrices(X, y, fit):
 
 def descending(X, depth):
     """A tree's prediction in numpy: at each level, every case looks up four numbers."""
-    column, cut, at = np.arange(64), np.zeros(64), np.arange(4096) % 64
+    column, cut, at = np.arange(64), np.zeros(64), np.arange(8192) % 64
 
     def levels():
         np.vdot(X, X)
-        for rows in row_blocks(*X.shape):
-            x, here = X[rows].ravel(), at[: len(X[rows])]
+        for block in np.split(X, range(8192, len(X), 8192)):
+            x, here = block.ravel(), at[: len(block)]
             for _ in range(depth):
                 column.take(here), x.take(column.take(here)) > cut.take(here)
 

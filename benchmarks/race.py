@@ -20,7 +20,7 @@ class Race:
     """`agree(our result, a peer's result)` must hold before anything is timed.
 
     A peer too slow to run whole may do a `share` of the work; its time is then scaled up.
-    The `floor` names a part of our work that cannot be left out. It is timed if the row misses.
+    The `floor` names a part of our work that cannot be left out. It is shown if the row misses.
     """
 
     work: str
@@ -39,24 +39,34 @@ class Race:
 
     def run(self) -> "Figure":
         self.check()
-        sides = [self.ours, *self.peers.values()]
-        times = [seconds(side) for side in sides]
-        for _ in range(2):  # in turn, so that a busy spell on the machine spoils neither side
-            times = [
-                min(t, seconds(s)) if t < 0.3 else t for t, s in zip(times, sides, strict=True)
-            ]
-        ours, *theirs = times
-        fastest, name = min(zip(theirs, self.peers, strict=True))
-        fastest /= self.share
+        name, ours, theirs, floor = self.times()
         tracemalloc.start()
         self.ours()
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         note = ""
-        if self.floor and fastest / ours < self.target:
-            least = min(seconds(self.floor[1]) for _ in range(3))
-            note = f": {self.floor[0]} takes {duration(least)}, which allows {fastest / least:.3g}x"
-        return Figure(self.work, ours, name, fastest, self.target, peak, note)
+        if self.floor and theirs / ours < self.target:
+            (least,), part = floor, self.floor[0]
+            note = f": {part} takes {duration(least)}, which allows {theirs / least:.3g}x"
+        return Figure(self.work, ours, name, theirs, self.target, peak, note)
+
+    def times(self) -> tuple[str, float, float, list[float]]:
+        """The fastest peer, and the median of rounds that time us, it and the floor in turn.
+
+        A row near its target gets more rounds, since the machine's load changes by the second.
+        """
+        sides = [self.ours, *self.peers.values()]
+        rounds = [[seconds(side) for side in sides]]
+        if max(rounds[0]) < 0.3:
+            rounds += [[seconds(side) for side in sides] for _ in range(2)]
+        ours, *peers = np.median(rounds, axis=0)
+        theirs, name = min(zip(peers, self.peers, strict=True))
+        floor = []
+        if theirs / self.share / ours < 1.5 * self.target:
+            sides = [self.ours, self.peers[name], *([self.floor[1]] if self.floor else [])]
+            rounds = [[seconds(side) for side in sides] for _ in range(9)]
+            ours, theirs, *floor = np.median(rounds, axis=0)
+        return name, ours, theirs / self.share, floor
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 
 from regteach.design import Array, Data
 from regteach.design.arguments import count
-from regteach.design.model import row_blocks
 from regteach.display import Summary, number
 from regteach.estimators.fit import Fit
 from regteach.estimators.path import Path
+
+ROWS = 8192  # predicted at a time, so that they stay in the processor's cache
 
 
 class Split(NamedTuple):
@@ -40,7 +41,7 @@ class TreeFit(Fit):
         """All the cases go down one level at a time. X may come without its column of ones."""
         column, cut, left, depth = self._nodes
         fitted, ones = np.empty(len(X)), X.shape[1] - self.design.predictors.shape[1]
-        for rows in row_blocks(*X.shape):
+        for rows in (slice(i, i + ROWS) for i in range(0, len(X), ROWS)):
             x = X[rows].ravel()
             starts = np.arange(ones, len(x), X.shape[1])  # where each case's predictors begin
             at = left[0] + (X[rows, ones + column[0]] > cut[0])
