@@ -119,16 +119,18 @@ def newtons_matrices(X, y, fit):
     spies = [mock.patch.object(m, "uphill", wraps=likelihood.uphill) for m in (newton, climbing)]
     spies += [mock.patch.object(newton, "information", wraps=likelihood.information)]
 
-    def again():
-        logistic._basis(make_design(X, y))
-        for work, call in calls:
-            work(*call.args)
-
     with spies[0] as first, spies[1] as second, spies[2] as matrices:
         fit()
-    calls = [(likelihood.uphill, call) for call in first.call_args_list + second.call_args_list]
-    calls += [(likelihood.information, call) for call in matrices.call_args_list]
-    return "forming Q, and the likelihood's derivatives at each step", again
+    gradients = [call.args for call in first.call_args_list + second.call_args_list]
+
+    def again():
+        logistic._basis(make_design(X, y, classify=True))
+        for Q, Y, penalty, theta, eta in gradients:
+            theta.dot(Q.T), likelihood.uphill(Q, Y, penalty, theta, eta)
+        for call in matrices.call_args_list:
+            likelihood.information(*call.args)
+
+    return "forming Q, and the log odds and derivatives at each step", again
 
 
 def descending(X, depth):

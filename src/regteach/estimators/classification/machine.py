@@ -31,7 +31,8 @@ def fit_duels(K: Array, codes: Array, cost: float, tol: float, most: int) -> lis
         among = K if len(rows) == len(K) else K[rows[:, None], rows]
         y = np.where(codes[rows] == second, 1.0, -1.0)
         a, b, primal, dual, converged = solve_dual(among, y, cost, tol, most)
-        duels.append(Duel(first, second, rows[a != 0], a[a != 0], b, primal, dual, converged))
+        (support,) = a.nonzero()
+        duels.append(Duel(first, second, rows[support], a[support], b, primal, dual, converged))
     return duels
 
 

@@ -83,13 +83,14 @@ def _one_round(K: Array, a: Array, r: Array, y: Array, cost: float, tol: float) 
     """
     high, low, size, steps = np.maximum(cost * y, 0), np.minimum(cost * y, 0), K.diagonal().max(), 0
     while True:
-        _, primal, dual = found = objectives(a, r, y, cost)
         rises, falls = a < high, a > low
         top, bottom = r[rises].max(), r[falls].min()
         rounding = 1e-15 * (1 + size * np.abs(a).max())
-        converged = primal - dual <= tol * primal or top - bottom <= min(rounding, tol)
-        if converged or top - bottom <= rounding or steps >= ROUND:
-            return found, converged, top - bottom <= rounding
+        if (stuck := top - bottom <= rounding) or steps:
+            _, primal, dual = found = objectives(a, r, y, cost)
+            converged = primal - dual <= tol * primal or top - bottom <= min(rounding, tol)
+            if converged or stuck or steps >= ROUND:
+                return found, converged, stuck
         aim = (top - bottom) / max(3, 1e7 / len(y) ** 2)  # with few cases, steps are cheap
         if len(y) > KEENEST:
             active = _keenest(np.where(rises, r - bottom, -1), np.where(falls, top - r, -1))
