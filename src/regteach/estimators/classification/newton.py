@@ -29,10 +29,13 @@ MANY_UNKNOWNS = 50  # from here `climb` saves more than it costs
 SHORT = 0.01  # a move of the log odds
 
 
-def reweight(Q: Array, Y: Array, penalty: Array, most: int) -> tuple[Array, int, bool]:
+def reweight(
+    Q: Array, Y: Array, penalty: Array, most: int, within: float = 1e-12
+) -> tuple[Array, int, bool]:
     """Minimise deviance + theta' penalty theta, where the (K, n) array Y marks each case's class.
 
-    Return theta, of shape (K - 1, columns of Q), the number of steps, and whether they converged.
+    Return theta, of shape (K - 1, columns of Q), the number of steps, and whether they converged,
+    to `within` this much of each case's log odds.
     """
 
     def loss(theta: Array, eta: Array) -> float:
@@ -49,7 +52,7 @@ def reweight(Q: Array, Y: Array, penalty: Array, most: int) -> tuple[Array, int,
             break
         step = step.reshape(theta.shape)
         size = np.abs(step.dot(Q.T, out=change[1:]))
-        if _settled(size, eta[1:], 1e-12 / max(drift, 1e-6)):  # then the next step is under 1e-12
+        if _settled(size, eta[1:], within / max(drift, 1e-6)):  # then the next step is within it
             return theta + step, steps, True
         if steps >= min(most, WARY_AFTER) and not penalty.any():
             refuse_separation(theta, eta, Y)
@@ -82,12 +85,12 @@ def _start(Q: Array, Y: Array, penalty: Array) -> Array:
     With cases to spare, that is the fit to every tenth.
     """
     if len(Q) >= max(5000, 200 * len(penalty)):
-        few = Q[::10].copy("F")
-        if np.linalg.eigvalsh(few.T @ few)[0] > 0.03:  # they see every direction: 0.1 is par
+        few = np.multiply(Q[::10], 10**0.5, order="F")  # of unit length again
+        if np.linalg.eigvalsh(few.T @ few)[0] > 0.3:  # they see every direction
             with suppress(Separated):
-                theta, _, converged = reweight(few, Y[:, ::10].copy(), penalty / 10, 20)
+                theta, _, converged = reweight(few, Y[:, ::10].copy(), penalty, 20, 1e-8)
                 if converged:
-                    return theta
+                    return theta * 10**0.5
     if len(penalty) >= MANY_UNKNOWNS and (near := climb(Q, Y, penalty)) is not None:
         return near
     return np.zeros((len(Y) - 1, Q.shape[1]))
