@@ -75,9 +75,8 @@ def refined_householder(X, y):
 def cross_products(X, y):
     """What ridge and the lasso do with tall data: Z'Z, or ZZ' if it is smaller, and its factor."""
     lift = 10 * np.eye(min(X.shape))
-    return "copying X, its cross-products and their Cholesky factor", lambda: sound_cholesky(
-        (_gram(X, y) + lift).T
-    )
+    name = "copying X, its cross-products and their Cholesky factor"
+    return name, lambda: sound_cholesky((_gram(X, y) + lift).T)
 
 
 def eigenvectors(X, y):

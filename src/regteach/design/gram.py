@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regteach.design.model import Array, Design
+from regteach.design.model import Array, Design, blocks
 from regteach.design.scaling import (
     Scaling,
     centered_response,
@@ -72,7 +72,7 @@ def _of_columns(design: Design, y: Array, standardize: bool) -> tuple[Array, Arr
     center = np.full(n, 1 / n) @ X if design.intercept else np.zeros(p)
     gram, Zty = np.zeros((p, p)), np.zeros(p)
     step = min(max(n // 4, BLOCK // 4), BLOCK)  # memory that is reused is quicker than fresh
-    for rows in (slice(i, i + step) for i in range(0, n, step)):
+    for rows in blocks(n, step):
         block = X[rows] - center
         gram += block.T @ block
         Zty += y[rows].dot(block)
@@ -83,7 +83,7 @@ def _of_columns(design: Design, y: Array, standardize: bool) -> tuple[Array, Arr
 def _of_rows(design: Design, standardize: bool) -> tuple[Array, Array, Array]:
     X, n = design.predictors, design.n
     gram, (center, spread) = np.zeros((n, n)), np.empty((2, X.shape[1]))
-    for columns in (slice(j, j + BLOCK) for j in range(0, X.shape[1], BLOCK)):
+    for columns in blocks(X.shape[1], BLOCK):
         block, center[columns], spread[columns] = deviations(X[:, columns], design.intercept)
         if standardize:
             block *= 1 / np.where(spread[columns] > 0, spread[columns], 1.0)

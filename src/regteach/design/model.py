@@ -143,5 +143,9 @@ def row_blocks(n: int, p: int) -> list[slice]:
     """Rows 0 to n of a p-column matrix, in blocks that stay in the processor's cache."""
     if n <= 512:
         return [slice(0, n)]
-    step = min(max(80_000 // (p + 1), 512), 4096)
+    return blocks(n, min(max(80_000 // (p + 1), 512), 4096))
+
+
+def blocks(n: int, step: int) -> list[slice]:
+    """0 to n, `step` at a time."""
     return [slice(start, start + step) for start in range(0, n, step)]

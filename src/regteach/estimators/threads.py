@@ -6,6 +6,8 @@ from contextvars import copy_context
 from functools import cache
 from typing import Any
 
+from regteach.design.model import blocks
+
 NOTHING = nullcontext()
 THREADED_FROM = 4000  # entries; BLAS starts no thread for less
 FITS_IN_CACHE = 2**17  # entries
@@ -27,19 +29,19 @@ def each_block(fill: Callable[[slice], None], n: int, step: int, entries: int) -
 
     A large job is shared among threads, no more than BLAS is allowed. The results are the same.
     """
-    blocks = [slice(i, i + step) for i in range(0, n, step)]
-    threads = min(len(blocks), MOST_THREADS) if entries >= SHARED_FROM else 1
+    parts = blocks(n, step)
+    threads = min(len(parts), MOST_THREADS) if entries >= SHARED_FROM else 1
     if threads > 1:
         threads = min([threads, *(blas["num_threads"] for blas in _libraries().info())])
     if threads < 2:
-        for block in blocks:
+        for block in parts:
             fill(block)
         return
     from concurrent.futures import ThreadPoolExecutor
 
     context = copy_context()  # it holds the caller's np.errstate
     with one_thread(entries), ThreadPoolExecutor(threads) as pool:
-        list(pool.map(lambda block: context.copy().run(fill, block), blocks))  # raises their errors
+        list(pool.map(lambda block: context.copy().run(fill, block), parts))  # raises their errors
 
 
 @cache

@@ -34,8 +34,8 @@ def reweight(
 ) -> tuple[Array, int, bool]:
     """Minimise deviance + theta' penalty theta, where the (K, n) array Y marks each case's class.
 
-    Return theta, of shape (K - 1, columns of Q), the number of steps, and whether they converged,
-    to `within` this much of each case's log odds.
+    Return theta, of shape (K - 1, columns of Q), the number of steps, and whether they converged:
+    whether a further step would move no log odds by more than `within`.
     """
 
     def loss(theta: Array, eta: Array) -> float:

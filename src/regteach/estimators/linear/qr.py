@@ -114,7 +114,7 @@ def sound_cholesky(gram: Array) -> Array | None:
         return None
     with one_thread(gram.size if len(gram) < 1000 else 0):
         T, failed = lapack.dpotrf(gram, overwrite_a=True)
-        return None if failed or lapack.dtrcon(T / lengths)[0] < 1e-3 else T
+        return T if not failed and lapack.dtrcon(T / lengths)[0] >= 1e-3 else None
 
 
 def cholesky_triangle(XtX: Array, Xty: Array, y: Array) -> Array | None:

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.linalg import blas
 
 from regteach.design import Array, Design
+from regteach.design.model import blocks
 from regteach.estimators.linear.doubled import (
     add_up,
     exact_bits,
@@ -85,7 +86,7 @@ def residuals_and_gradient(
     scale = power_of_two(bounds)
     minus_b = [v / scale for v in slices(-b * scale, _largest(b * scale), bits, pieces)]
     e, parts, room = np.empty(n), [], np.empty((pieces, p, min(n, ROWS))).mT  # for all blocks
-    for rows in (slice(start, start + ROWS) for start in range(0, n, ROWS)):
+    for rows in blocks(n, ROWS):
         A = slices(X[rows], bounds, bits, pieces, room[:, : len(y[rows])])
         high, low = add_up([y[rows], *products(A, minus_b)])
         e[rows] = high

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from regteach.design import Array, Data
 from regteach.design.arguments import count
+from regteach.design.model import blocks
 from regteach.display import Summary, number
 from regteach.estimators.fit import Fit
 from regteach.estimators.path import Path
@@ -41,7 +42,7 @@ class TreeFit(Fit):
         """All the cases go down one level at a time. X may come without its column of ones."""
         column, cut, left, depth = self._nodes
         fitted, ones = np.empty(len(X)), X.shape[1] - self.design.predictors.shape[1]
-        for rows in (slice(i, i + ROWS) for i in range(0, len(X), ROWS)):
+        for rows in blocks(len(X), ROWS):
             x = X[rows].ravel()
             starts = np.arange(ones, len(x), X.shape[1])  # where each case's predictors begin
             at = left[0] + (X[rows, ones + column[0]] > cut[0])
