@@ -13,7 +13,7 @@ import regteach as rt
 from regteach.design import make_design
 from regteach.design.finite import require_finite
 from regteach.design.gram import smaller_gram
-from regteach.design.model import Columns, with_ones
+from regteach.design.model import Columns, blocks, with_ones
 from regteach.design.scaling import center_and_scale
 from regteach.estimators.classification import climbing, likelihood, logistic, newton
 from regteach.estimators.linear.doubled import products, slices
@@ -21,6 +21,7 @@ from regteach.estimators.linear.qr import sound_cholesky, triangle
 from regteach.estimators.linear.refinement import ROWS
 from regteach.estimators.sparse import lasso
 from regteach.estimators.sparse.compression import scale_and_compress
+from regteach.estimators.trees import result as tree
 
 
 def product(X, B):
@@ -64,9 +65,9 @@ def refined_householder(X, y):
 
     def passes():
         columns, _ = _factored(X, y)
-        for start in range(0, len(y), ROWS):
-            e = y[start : start + ROWS]
-            A = slices(columns[start : start + ROWS], 64 * b, 20, 2, room[:, : len(e)])
+        for rows in blocks(len(y), ROWS):
+            e = y[rows]
+            A = slices(columns[rows], 64 * b, 20, 2, room[:, : len(e)])
             products(A, [b, b]), products([piece.T for piece in A], [e, e])
 
     return "checking, copying and factoring X, and multiplying its slices", passes
@@ -134,12 +135,12 @@ def newtons_matrices(X, y, fit):
 
 def descending(X, depth):
     """A tree's prediction in numpy: at each level, every case looks up four numbers."""
-    column, cut, at = np.arange(64), np.zeros(64), np.arange(8192) % 64
+    column, cut, at = np.arange(64), np.zeros(64), np.arange(tree.ROWS) % 64
 
     def levels():
         np.vdot(X, X)
-        for block in np.split(X, range(8192, len(X), 8192)):
-            x, here = block.ravel(), at[: len(block)]
+        for rows in blocks(len(X), tree.ROWS):
+            x, here = X[rows].ravel(), at[: len(X[rows])]
             for _ in range(depth):
                 column.take(here), x.take(column.take(here)) > cut.take(here)
 

@@ -64,8 +64,13 @@ class Fit(Result):
 
     def predict(self, new: Data = None) -> pd.Series:
         """The fitted function at new cases, given in the form that the fitted ones had."""
+        means, index = self.at_cases(new, self.mean_at)
+        return pd.Series(means, index, name=self.design.response, copy=False)
+
+    def at_cases(self, new: Data, compute: Callable[[Array], Array]) -> tuple[Array, pd.Index]:
+        """``compute(X)`` at the new or fitted cases, and their labels."""
         X, index = self.design.encode(new)
-        return pd.Series(self.mean_at(X), index, name=self.design.response, copy=False)
+        return compute(X), index
 
     @cached_property
     def e(self) -> Array:
@@ -97,14 +102,10 @@ class LinearFit(Fit):
     def mean_at(self, X: Array) -> Array:
         return linear(X, self.b)
 
-    def predict(self, new: Data = None) -> pd.Series:
-        means, index = self.at_cases(new, self.mean_at)
-        return pd.Series(means, index, name=self.design.response, copy=False)
-
     def at_cases(self, new: Data, compute: Callable[[Array], Array]) -> tuple[Array, pd.Index]:
         """``compute(X)``, a result that contains X b, and the labels of the new or fitted cases."""
         if new is None:
-            return compute(self.design.X), self.design.index
+            return super().at_cases(new, compute)
         columns = self.design.read_new(new, check=False)  # no copy, and no column of ones
         return checked_product(columns, compute, self.b[self.design.intercept :]), columns.cases
 

@@ -1,6 +1,6 @@
 """A grown tree: its predictions, its rules, and its smaller selves."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, NamedTuple
@@ -51,12 +51,11 @@ class TreeFit(Fit):
             fitted[rows] = self.means.take(at)
         return fitted
 
-    def predict(self, new: Data = None) -> pd.Series:
+    def at_cases(self, new: Data, compute: Callable[[Array], Array]) -> tuple[Array, pd.Index]:
         if new is None:
-            return super().predict()
-        given = self.design.read_new(new)  # no copy
-        means = self.mean_at(given.values)
-        return pd.Series(means, given.cases, name=self.design.response, copy=False)
+            return super().at_cases(new, compute)
+        columns = self.design.read_new(new)  # no copy, and no column of ones
+        return compute(columns.values), columns.cases
 
     @cached_property
     def _nodes(self) -> tuple[NDArray[np.intp], Array, NDArray[np.intp], int]:
