@@ -13,7 +13,7 @@ from regteach.display import Result, Summary
 from regteach.errors import listing
 from regteach.estimators.threads import each_block
 
-PANEL = 64
+PANEL = 128
 
 
 def linear(X: Array, b: Array) -> Array:
@@ -35,7 +35,7 @@ def moments(X: Array, b: Array, root: Array) -> Array:
     found, absent, aliased = np.empty((2, len(X))), len(b) - X.shape[1], len(b) - root.shape[1]
 
     def fill(rows: slice) -> None:
-        block = np.empty((len(both), len(x := X[rows])))
+        block = np.empty((len(both), len(x := X[rows])), order="F" if len(both) > 64 else "C")
         for j in range(0, len(both), PANEL):  # a panel at a time, to skip the triangle's zeros
             panel = both[j : j + PANEL, absent : j + PANEL + aliased]
             np.matmul(panel, x.T[: panel.shape[1]], out=block[j : j + PANEL])

@@ -18,7 +18,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.linalg import cholesky, inv
-from scipy.linalg import lapack, solve_triangular
+from scipy.linalg import blas, lapack
 from scipy.special import gammaln
 
 from regteach.design import Array
@@ -71,12 +71,14 @@ class Conjugate:
 
     @staticmethod
     def of(mean: Array, V: Array, a: float, b: float) -> "Conjugate":
+        """The law with these parameters. A vector V stands for a diagonal matrix."""
         # The Cholesky factor of V in reverse order is an upper triangle too, and is R^-1.
-        return Conjugate(_triangle(inv(cholesky(V[::-1, ::-1])[::-1, ::-1]), mean, 2 * b), 2 * a)
+        R = np.diag(V**-0.5) if V.ndim == 1 else inv(cholesky(V[::-1, ::-1])[::-1, ::-1])
+        return Conjugate(_triangle(R, mean, 2 * b), 2 * a)
 
     @cached_property
     def mean(self) -> Array:
-        return solve_triangular(self.U[:-1, :-1], self.U[:-1, -1], check_finite=False)
+        return blas.dtrsv(self.U[:-1, :-1], self.U[:-1, -1])
 
     @cached_property
     def V_root(self) -> Array:
@@ -108,7 +110,7 @@ class Conjugate:
 
     def shifted(self, origin: Array) -> "Conjugate":
         """The same law when the columns, the first of them ones, are measured from `origin`."""
-        return replace(self, U=self.U - self.U[:, :1] * origin)
+        return Conjugate(self.U - self.U[:, :1] * origin, self.df, self.q)
 
 
 def bartlett(rng: np.random.Generator, df: Array, rows: int) -> Array:
@@ -129,5 +131,5 @@ def _masks(rows: int, q: int) -> tuple[Array, Array]:
 
 def _triangle(R: Array, mean: Array, sum_of_squares: float) -> Array:
     U = np.zeros((len(R) + 1, len(R) + 1))
-    U[:-1, :-1], U[:-1, -1], U[-1, -1] = R, R @ mean, np.sqrt(sum_of_squares)
+    U[:-1, :-1], U[:-1, -1], U[-1, -1] = R, R.dot(mean), sum_of_squares**0.5
     return U

@@ -1,5 +1,7 @@
 """The prior that a user states, and the weak one that stands in for it."""
 
+import math
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,14 +50,14 @@ def stated_prior(prior: NormalInverseGamma, names: pd.Index) -> Conjugate:
     if not isinstance(prior, NormalInverseGamma):
         raise ValueError(f"prior must be an rt.NormalInverseGamma; got {type(prior).__name__}.")
     mean, V = _by_name(prior.mean, names, "mean", 1), _by_name(prior.V, names, "V", 2)
-    V = V if V.ndim == 2 else V * np.eye(len(names))
-    spread = np.sqrt(np.abs(V.diagonal()))
-    if (np.abs(V - V.T) > 1e-8 * np.outer(spread, spread)).any():
-        raise ValueError("The prior's V must be symmetric.")
-    try:
-        return Conjugate.of(mean * np.ones(len(names)), V, prior.a, prior.b)
-    except np.linalg.LinAlgError:
-        raise ValueError("The prior's V must be positive definite.") from None
+    if V.ndim == 2:
+        spread = np.sqrt(np.abs(V.diagonal()))
+        if (np.abs(V - V.T) > 1e-8 * np.outer(spread, spread)).any():
+            raise ValueError("The prior's V must be symmetric.")
+    if V.ndim == 2 or V.item(V.argmin()) > 0:
+        with suppress(np.linalg.LinAlgError):
+            return Conjugate.of(mean, V, prior.a, prior.b)
+    raise ValueError("The prior's V must be positive definite.")
 
 
 def weak_prior(T: Array, n: int, spread: Array, q: int = 1) -> Conjugate:
@@ -83,10 +85,14 @@ def labeled(law: Conjugate, names: pd.Index) -> NormalInverseGamma:
 
 
 def _by_name(value: Data, names: pd.Index, what: str, most_axes: int) -> Array:
+    """A vector or matrix in the order of `names`. One number stands for each of them."""
+
     def mismatch(fault: str) -> ValueError:
         known = listing(names, 12)
         return ValueError(f"The prior's {what} has {fault}. The model's coefficients are {known}.")
 
+    if type(value) in (int, float) and math.isfinite(value):
+        return np.full(len(names), value, float)
     if isinstance(value, dict):
         value = pd.Series(value)
     if isinstance(value, pd.Series | pd.DataFrame):
@@ -99,4 +105,4 @@ def _by_name(value: Data, names: pd.Index, what: str, most_axes: int) -> Array:
         raise ValueError(f"The prior's {what} must hold finite numbers.")
     if array.ndim > most_axes or any(length != len(names) for length in array.shape):
         raise mismatch(f"shape {array.shape}")
-    return array.astype(float)
+    return np.full(array.shape or len(names), array, float)
