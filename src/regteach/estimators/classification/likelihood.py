@@ -10,8 +10,10 @@ import numpy as np
 from scipy.special import log_softmax
 
 from regteach.design import Array
-from regteach.design.model import row_blocks
+from regteach.design.model import blocks
 from regteach.estimators.classification.rule import softmax
+
+ROWS = 4096  # at a time; numpy would copy shorter ones to a buffer before multiplying
 
 
 def deviance(eta: Array, Y: Array) -> float:
@@ -22,7 +24,8 @@ def deviance(eta: Array, Y: Array) -> float:
 def uphill(Q: Array, Y: Array, penalty: Array, theta: Array, eta: Array) -> tuple[Array, ...]:
     """The gradient of minus half the loss, and the probabilities with their complements."""
     P = softmax(eta)
-    residuals = np.where(Y[1:], rest := complement(P), -P[1:])  # y - p, without cancellation
+    rest, y = complement(P), Y[1:]
+    residuals = y * rest - (1 - y) * P[1:]  # y - p, without cancellation
     return residuals.dot(Q).ravel() - penalty.dot(theta.ravel()), P, rest
 
 
@@ -32,7 +35,7 @@ def information(Q: Array, P: Array, rest: Array) -> Array:
     H = np.zeros((others, r, others, r))
     for k, m in combinations_with_replacement(range(others), 2):
         root = np.sqrt(P[k + 1] * (rest[k] if k == m else P[m + 1]))
-        for rows in row_blocks(*Q.shape):
+        for rows in blocks(len(Q), ROWS):
             weighted = Q[rows].T * root[rows]
             H[k, :, m] += weighted.dot(weighted.T)
         if k != m:

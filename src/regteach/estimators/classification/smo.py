@@ -81,11 +81,12 @@ def _one_round(K: Array, a: Array, r: Array, y: Array, cost: float, tol: float) 
 
     Each stretch moves only the cases that are furthest from optimal, which makes its steps cheap.
     """
-    high, low, size, steps = np.maximum(cost * y, 0), np.minimum(cost * y, 0), K.diagonal().max(), 0
+    high, low = np.maximum(cost * y, 0), np.minimum(cost * y, 0)
+    size, steps = _largest(K.diagonal()), 0
     while True:
         rises, falls = a < high, a > low
-        top, bottom = r[rises].max(), r[falls].min()
-        rounding = 1e-15 * (1 + size * np.abs(a).max())
+        top, bottom = _largest(r[rises]), -_largest(-r[falls])
+        rounding = 1e-15 * (1 + size * _largest(np.abs(a)))
         if (stuck := top - bottom <= rounding) or steps:
             _, primal, dual = found = objectives(a, r, y, cost)
             converged = primal - dual <= tol * primal or top - bottom <= min(rounding, tol)
@@ -101,6 +102,10 @@ def _one_round(K: Array, a: Array, r: Array, y: Array, cost: float, tol: float) 
         steps += 1 + move_pairs(K, active, moved, r[active], y[active], cost, aim)
         _subtract_rows(r, K, active, moved - a[active])
         a[active] = moved
+
+
+def _largest(v: Array) -> float:
+    return v.item(v.argmax())  # for a short v, several times quicker than v.max()
 
 
 def _keenest(*wishes: Array) -> Any:
@@ -120,7 +125,8 @@ def objectives(a: Array, r: Array, y: Array, cost: float) -> tuple[float, float,
     """
     k, ordered = np.count_nonzero(y > 0), np.sort(r)
     b, half = (ordered.item(k - 1) + ordered.item(k)) / 2, float(a.dot(y - r)) / 2
-    return b, half + cost * float(np.maximum(y * (r - b), 0).sum()), float(a.dot(y)) - half
+    hinge = float(np.add.reduce(np.maximum(y * (r - b), 0)))
+    return b, half + cost * hinge, float(a.dot(y)) - half
 
 
 def _start(K: Array, y: Array, cost: float, most: int) -> Array:

@@ -6,7 +6,7 @@ The solvers find c = R b, so units and collinearity in X never reach them.
 
 import warnings
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,9 +76,19 @@ def column(values: Array) -> Array:
     return values[0] if len(values) == 1 else values[:, None]
 
 
+def either(test: Flags, yes: Any, no: Any) -> Any:
+    """``np.where`` for columns. For a lone problem, a plain choice is many times quicker."""
+    return np.where(test, yes, no) if test.ndim else yes if test else no
+
+
+def how_many(flags: Flags) -> int:
+    return int(np.count_nonzero(flags) if flags.ndim else flags)
+
+
 def median(A: Array) -> Array:
     """The median of each row, as a column. Sorting is several times faster than ``np.median``."""
-    ordered, n = np.sort(A), A.shape[1]
+    (ordered := A.copy()).sort()
+    n = A.shape[1]
     return (column(ordered[:, (n - 1) // 2]) + column(ordered[:, n // 2])) / 2
 
 
@@ -114,7 +124,7 @@ def iterate(step: Callable[..., tuple[State, Flags]], state: State, most: int) -
             now = tuple(part[start : start + size] for part in state) if len(c) > 1 else state
             for _ in range(most):
                 now, done = step(*now)
-                if (count := np.count_nonzero(done)) == len(active):
+                if (count := how_many(done)) == len(active):
                     converged[active] = True
                     break
                 if count:

@@ -14,7 +14,7 @@ import numpy as np
 from regteach.design import Array, Data, Missing, make_design
 from regteach.design.arguments import positive
 from regteach.estimators.robust import batches, own_loss
-from regteach.estimators.robust.batches import Flags, Solution, State, column
+from regteach.estimators.robust.batches import Flags, Solution, State, column, either
 from regteach.estimators.robust.interior_point import minimize_check_loss
 from regteach.estimators.robust.losses import Loss
 from regteach.estimators.robust.m_result import MFit, settle, starting_point
@@ -24,6 +24,7 @@ ScaleRule: TypeAlias = Callable[[Array, Array], Array]  # the residuals and last
 TOLERANCE = 1e-11  # a move of the fitted values, in units of the scale
 MOST_STEPS = 5000
 PATIENCE = 10  # setbacks
+STEADY = 2e-4  # a move after which the fit no longer changes its mind
 
 
 def mad(e: Array, _: Array | None = None) -> Array:
@@ -45,21 +46,36 @@ def reweight(Q: Array, loss: Loss, u: Array, caution: Array | float = 1.0) -> Ar
 def _step(Q: Array, loss: Loss, rescale: ScaleRule, *state: Array) -> tuple[State, Flags]:
     """Renew the scale, then the fit.
 
-    Once the moves are small, caution falls with them, towards Newton's method. Any sooner, and a
-    loss that is not convex could end in another minimum. The scale and the fit can also chase each
-    other for ever, so repeated setbacks bring back plain reweighting and slow the scale down.
+    Once the moves are small, caution falls with them, towards Newton's method; once they are tiny,
+    the fit leaps to where they are heading. Any sooner, and a loss that is not convex could end in
+    another minimum. The scale and the fit can also chase each other for ever, so repeated setbacks
+    bring back plain reweighting and slow the scale down.
     """
-    c, last_scale, last_change, last_move, setbacks, Y, least = state
+    c, last_scale, last_change, last_move, setbacks, last_aim, last_step, Y, least = state
     e, noise = Y - c.dot(Q.T), batches.rounding(c, len(Q), least)
-    wanted = np.maximum(rescale(e, last_scale), 16 * noise)  # an exact fit must not divide by 0
-    change = wanted - last_scale
-    s = wanted - change * (1 - PATIENCE / np.maximum(setbacks, PATIENCE))
-    pace = last_move / s
-    bold = (pace < 0.02) & (setbacks < PATIENCE)
-    step = s * reweight(Q, loss, e / s, np.where(bold, 5 * pace + 0.005, 1.0))
+    wanted = rescale(e, last_scale)
+    wanted = either(wanted < 16 * noise, 16 * noise, wanted)  # an exact fit must not divide by 0
+    change, patient = wanted - last_scale, setbacks < PATIENCE
+    s = either(patient, wanted, last_scale + change * PATIENCE / setbacks)
+    bold = patient & ((pace := last_move / s) < 0.02)
+    step = s * reweight(Q, loss, e / s, either(bold, 5 * pace + 0.005, 1.0))
     move = column(np.maximum.reduce(np.abs(step), 1)) / len(Q) ** 0.5 + abs(change) / 4
+    c = aim = c + step
+    slow = patient & (pace < STEADY) & (move < last_move) & (move > last_move / 50)
+    if batches.how_many(slow):
+        c = aim + either(slow, _leap(step, last_step), 0) * (aim - last_aim)
     setbacks = setbacks + (bold & (move > last_move) | (change / last_change < 0))
-    return (c + step, s, change, move, setbacks, Y, least), ~(move > TOLERANCE * s + noise)
+    return (c, s, change, move, setbacks, aim, step, Y, least), ~(move > TOLERANCE * s + noise)
+
+
+def _leap(step: Array, last_step: Array) -> Array:
+    """Steps that shrink by a ratio r have r / (1 - r) of the latest to come (Anderson's method).
+
+    This is that multiple, or 0 unless -1 < r < 0.9.
+    """
+    turn = last_step - step
+    ahead = column(np.vecdot(step, turn)) / column(np.vecdot(turn, turn))
+    return either((ahead > -0.5) & (ahead < 9), ahead, 0)
 
 
 def minimize_loss(
@@ -73,7 +89,7 @@ def minimize_loss(
     c = Y @ Q if start is None else start
     s, zero = column(np.abs(Y - c.dot(Q.T)).sum(axis=1)) / len(Q), column(np.zeros(len(Y)))
     never = zero + np.inf
-    state = (c, s, never, never, zero, Y, batches.least_size(Y))
+    state = (c, s, never, never, zero, c, c, Y, batches.least_size(Y))
     return batches.iterate(partial(_step, Q, loss, rescale), state, MOST_STEPS)
 
 
