@@ -1,5 +1,6 @@
 """The use of threads while a method works on blocks that fit in the cache."""
 
+import math
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import copy_context
@@ -12,16 +13,17 @@ NOTHING = nullcontext()
 THREADED_FROM = 4000  # entries; BLAS starts no thread for less
 FITS_IN_CACHE = 2**17  # entries
 SHARED_FROM = 2**20  # entries; less is done before threads of our own have started
+LARGE_MATRIX = 2**21  # entries; factoring more takes long enough to gain from threads
 MOST_THREADS = 4  # more would only queue for the interpreter
 
 
-def one_thread(entries: int) -> AbstractContextManager[Any]:
+def one_thread(entries: int, most: float = math.inf) -> AbstractContextManager[Any]:
     """Keep BLAS to one thread. More gain nothing on such blocks, and can cost more than the work.
 
     numpy and scipy each bring a BLAS whose threads spin after a call. When both have woken, each
-    waits milliseconds for the other to leave a core.
+    waits milliseconds for the other to leave a core. A job of over `most` entries can afford that.
     """
-    return NOTHING if entries < THREADED_FROM else _libraries().limit(limits=1)
+    return _libraries().limit(limits=1) if THREADED_FROM <= entries <= most else NOTHING
 
 
 def each_block(fill: Callable[[slice], None], n: int, step: int, entries: int) -> None:

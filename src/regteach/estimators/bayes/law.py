@@ -22,6 +22,7 @@ from scipy.linalg import blas, lapack
 from scipy.special import gammaln
 
 from regteach.design import Array
+from regteach.estimators.threads import LARGE_MATRIX, one_thread
 
 LOG_2PI = float(np.log(2 * np.pi))
 
@@ -83,7 +84,8 @@ class Conjugate:
     @cached_property
     def V_root(self) -> Array:
         """R^-1, whose product with its transpose is V."""
-        return lapack.dtrtri(self.U[:-1, :-1])[0]
+        with one_thread(self.U.size, LARGE_MATRIX):
+            return lapack.dtrtri(self.U[:-1, :-1])[0]
 
     @property
     def a(self) -> float:

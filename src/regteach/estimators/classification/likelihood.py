@@ -24,8 +24,8 @@ def deviance(eta: Array, Y: Array) -> float:
 def uphill(Q: Array, Y: Array, penalty: Array, theta: Array, eta: Array) -> tuple[Array, ...]:
     """The gradient of minus half the loss, and the probabilities with their complements."""
     P = softmax(eta)
-    rest, y = complement(P), Y[1:]
-    residuals = y * rest - (1 - y) * P[1:]  # y - p, without cancellation
+    rest = complement(P)
+    residuals = Y[1:] * rest - complement(Y) * P[1:]  # y - p, without cancellation
     return residuals.dot(Q).ravel() - penalty.dot(theta.ravel()), P, rest
 
 

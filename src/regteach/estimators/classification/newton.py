@@ -10,7 +10,7 @@ Q is X in orthogonal coordinates, so solving normal equations loses nothing to X
 
 After a step that moves no log odds by more than d, the matrix is still right to within a share of
 about d. So after a short step it serves once more, which is nearly always the last time. A large
-one serves for as long as the steps add up to a short one.
+one serves until the steps add up to ten short ones.
 """
 
 from contextlib import suppress
@@ -23,6 +23,7 @@ from regteach.display import progress
 from regteach.estimators.classification.climbing import climb
 from regteach.estimators.classification.likelihood import deviance, information, uphill
 from regteach.estimators.classification.separation import Separated, refuse_separation
+from regteach.estimators.threads import LARGE_MATRIX, one_thread
 
 WARY_AFTER = 7  # steps. Most fits have converged by then, and separated classes never do
 MANY_UNKNOWNS = 50  # from here `climb` saves more than it costs
@@ -44,13 +45,15 @@ def reweight(
     theta, eta, change = _start(Q, Y, penalty), np.zeros(Y.shape), np.zeros(Y.shape)
     eta[1:] = theta.dot(Q.T)
     (gradient, P, rest), drift = uphill(Q, Y, penalty, theta, eta), np.inf
+    many = len(penalty) >= MANY_UNKNOWNS
     for steps in progress(range(1, most + 1), most, "Reweighting"):
-        if drift > SHORT:
+        if drift > SHORT * (10 if many else 1):
             H, drift = information(Q, P, rest) + penalty, 0.0
-        *_, step, singular = lapack.dgesv(H, gradient)
-        if singular:
-            break
-        step = step.reshape(theta.shape)
+            with one_thread(H.size, LARGE_MATRIX):
+                LU, pivots, singular = lapack.dgetrf(H)
+            if singular:
+                break
+        step = lapack.dgetrs(LU, pivots, gradient)[0].reshape(theta.shape)
         size = np.abs(step.dot(Q.T, out=change[1:]))
         if _settled(size, eta[1:], within / max(drift, 1e-6)):  # then the next step is within it
             return theta + step, steps, True
@@ -68,7 +71,7 @@ def reweight(
                 break
             step, change, slope = step / 2, change / 2, slope / 2
         theta, eta = trial
-        drift = np.inf if drift and len(H) < MANY_UNKNOWNS else drift + longest
+        drift = np.inf if drift and not many else drift + longest
     return theta, steps, False
 
 

@@ -14,6 +14,7 @@ from regteach.display import Summary
 from regteach.estimators.linear.covariance import cholesky, read_covariance
 from regteach.estimators.linear.ols import fit_least_squares
 from regteach.estimators.linear.result import LeastSquaresFit
+from regteach.estimators.threads import LARGE_MATRIX, one_thread
 
 
 def gls(
@@ -48,8 +49,9 @@ def gls(
     omega = read_covariance(cov, design, X, y)
     if omega.ndim == 1:
         return fit_least_squares(replace(design, weights=1 / omega))
-    L = cholesky(omega)
-    white = blas.dtrsm(1.0, L, side_by_side(design), lower=True, overwrite_b=True)
+    with one_thread(omega.size, LARGE_MATRIX):
+        L = cholesky(omega)
+        white = blas.dtrsm(1.0, L, side_by_side(design), lower=True, overwrite_b=True)
     return fit_whitened(design, white, L.diagonal().copy())
 
 

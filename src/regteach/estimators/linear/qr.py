@@ -18,7 +18,7 @@ from scipy.linalg import blas, lapack
 
 from regteach.design import Array
 from regteach.design.model import row_blocks
-from regteach.estimators.threads import one_thread
+from regteach.estimators.threads import LARGE_MATRIX, one_thread
 
 EPS = float(np.finfo(float).eps)
 
@@ -112,7 +112,7 @@ def sound_cholesky(gram: Array) -> Array | None:
     lengths = np.sqrt(gram.diagonal())
     if not (lengths.min() > 1e-140 and lengths.max() < 1e140):
         return None
-    with one_thread(gram.size if len(gram) < 1000 else 0):
+    with one_thread(gram.size, LARGE_MATRIX):
         T, failed = lapack.dpotrf(gram, overwrite_a=True)
         return T if not failed and lapack.dtrcon(T / lengths)[0] >= 1e-3 else None
 

@@ -7,6 +7,7 @@ from scipy.linalg import lapack
 from regteach.design import Array, Data, Design, Missing, make_design
 from regteach.design.scaling import require_predictors
 from regteach.estimators.linear.qr import factor
+from regteach.estimators.threads import LARGE_MATRIX, one_thread
 
 
 def read_regression(X: Data, y: Data, classify: bool, missing: Missing) -> Design:
@@ -47,7 +48,8 @@ def whitener(design: Design, spare: int) -> tuple[Array, NDArray[np.bool_]]:
 
 def principal_axes(A: Array) -> tuple[Array, Array]:
     """The eigenvalues of A'A, largest first, and its eigenvectors, from the SVD of A."""
-    _, roots, Vt, failed = lapack.dgesdd(A, full_matrices=False)
+    with one_thread(A.size, LARGE_MATRIX):
+        _, roots, Vt, failed = lapack.dgesdd(A, full_matrices=False)
     if failed:
         raise ValueError("The predictors are beyond a float's range. Rescale them.")
     return roots * roots, Vt.T

@@ -16,6 +16,7 @@ from regteach.design.gram import Gram, smaller_gram
 from regteach.design.scaling import Scaling, center_and_scale
 from regteach.estimators.linear.qr import EPS
 from regteach.estimators.shrinkage.vectors import Vectors
+from regteach.estimators.threads import LARGE_MATRIX, one_thread
 
 GRAM_CONDITION = 1e3  # up to this d_1 / d_r, the Gram matrix keeps about ten digits
 
@@ -73,11 +74,13 @@ def _by_svd(design: Design, standardize: bool, most: int) -> tuple[Scaling, "Spe
     # The data were rounded before they were centred, so a large mean raises the rounding level.
     offset = np.abs(scaling.center / scaling.scale)[Z.any(axis=0)].max(initial=0) * n**0.5
     A = Z if n >= p else Z.T
-    if A.flags.f_contiguous:
-        Q, R = linalg.qr(A, mode="economic", overwrite_a=True, check_finite=False)
-    else:
-        R, Q = (M.T for M in linalg.rq(A.T, mode="economic", overwrite_a=True, check_finite=False))
-    W, d, St = linalg.svd(R, check_finite=False)
+    in_place = {"mode": "economic", "overwrite_a": True, "check_finite": False}
+    with one_thread(A.size, LARGE_MATRIX):
+        if A.flags.f_contiguous:
+            Q, R = linalg.qr(A, **in_place)
+        else:
+            R, Q = (M.T for M in linalg.rq(A.T, **in_place))
+        W, d, St = linalg.svd(R, check_finite=False)
     rounding = EPS * (8 * max(n, p) ** 0.5 * d[0] + 8 * min(n, p) ** 0.5 * offset)
     r = min(np.count_nonzero(d > rounding), most)
     long, short = Vectors(W[:, :r], Q), Vectors(St[:r].T)

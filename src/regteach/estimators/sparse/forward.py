@@ -12,6 +12,7 @@ from regteach.design.arguments import count
 from regteach.estimators.sparse.active import DEPENDENT
 from regteach.estimators.sparse.compression import scale_and_compress
 from regteach.estimators.sparse.subset_path import SubsetFit, SubsetPath
+from regteach.estimators.threads import one_thread
 
 
 def forward_steps(Z: Array, y: Array, most: int) -> tuple[list[int], Array]:
@@ -22,18 +23,19 @@ def forward_steps(Z: Array, y: Array, most: int) -> tuple[list[int], Array]:
     V, e = np.asfortranarray(Z), y.copy()
     spanned = DEPENDENT**2 * np.einsum("ij,ij->j", V, V)
     order, rss = [], [e @ e]
-    for _ in range(min(most, *Z.shape)):
-        squares = np.einsum("ij,ij->j", V, V)
-        usable = squares > spanned
-        if not usable.any():
-            break
-        gain = np.divide((e @ V) ** 2, squares, out=np.full(len(squares), -1.0), where=usable)
-        j = int(np.argmax(gain >= gain.max() * (1 - 1e-12)))  # of tied columns, the first
-        q = V[:, j] / np.sqrt(squares[j])
-        e -= q * (q @ e)
-        V = blas.dger(-1.0, q, q @ V, a=V, overwrite_a=True)  # V - q q'V, without a copy
-        order.append(j)
-        rss.append(e @ e)
+    with one_thread(V.size):
+        for _ in range(min(most, *Z.shape)):
+            squares = np.einsum("ij,ij->j", V, V)
+            usable = squares > spanned
+            if not usable.any():
+                break
+            gain = np.divide((e @ V) ** 2, squares, out=-np.ones_like(squares), where=usable)
+            j = int(np.argmax(gain >= gain.max() * (1 - 1e-12)))  # of tied columns, the first
+            q = V[:, j] / np.sqrt(squares[j])
+            e -= q * (q @ e)
+            V = blas.dger(-1.0, q, q @ V, a=V, overwrite_a=True)  # V - q q'V, without a copy
+            order.append(j)
+            rss.append(e @ e)
     return order, np.array(rss)
 
 

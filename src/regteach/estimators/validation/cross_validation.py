@@ -82,8 +82,7 @@ def cross_validate(
 
     with_options = partial(method, **options)
     steps = progress(splits, len(splits), "Cross-validating")
-    size = whole.design.X.size
-    with one_thread(size if size < FITS_IN_CACHE else 0):
+    with one_thread(whole.design.X.size, FITS_IN_CACHE):
         errors = np.array([fold_error(with_options, whole, fold, values) for fold in steps])
     reached = ~np.isnan(errors).any(axis=0)
     if not reached.all() and (grid is not None or not reached.any()):
