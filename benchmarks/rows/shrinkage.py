@@ -33,7 +33,7 @@ def pca_then_ols(X, y, solver):
 
 
 def on_z(fit):
-    return fit.path.scaling.standardized(fit.b)
+    return fit.scaling.standardized(fit.b)
 
 
 def fits(X, y, size):

@@ -68,16 +68,21 @@ def correlations(gram: Array, n: int) -> tuple[Array, Array]:
 
 
 def _of_columns(design: Design, y: Array, standardize: bool) -> tuple[Array, Array, Array, Array]:
-    X, (n, p) = design.predictors, design.predictors.shape
-    center = np.full(n, 1 / n) @ X if design.intercept else np.zeros(p)
-    gram, Zty = np.zeros((p, p)), np.zeros(p)
-    step = min(max(n // 4, BLOCK // 4), BLOCK)  # memory that is reused is quicker than fresh
-    for rows in blocks(n, step):
-        block = X[rows] - center
-        gram += block.T @ block
-        Zty += y[rows].dot(block)
-    scaled, spread = correlations(gram, n)
-    return (scaled, Zty / spread, center, spread) if standardize else (gram, Zty, center, spread)
+    X, (n, p) = design.X, design.predictors.shape
+    if design.intercept:
+        center, products = np.full(n, 1 / n) @ X, np.zeros((p + 1, p + 1))
+        step = min(max(n // 4, BLOCK // 4), BLOCK)  # memory that is reused is quicker than fresh
+        for rows in blocks(n, step):
+            block = X[rows] - center
+            block[:, 0] = y[rows]  # in place of the centred ones, so that Z'y comes with Z'Z
+            products += block.T @ block
+        gram, Zty, center = products[1:, 1:], products[0, 1:], center[1:]
+    else:
+        gram, Zty, center = X.T @ X, y @ X, np.zeros(p)
+    if not standardize:
+        return gram, Zty, center, np.sqrt(gram.diagonal() / n)
+    gram, spread = correlations(gram, n)
+    return gram, Zty / spread, center, spread
 
 
 def _of_rows(design: Design, standardize: bool) -> tuple[Array, Array, Array]:

@@ -112,9 +112,13 @@ class Design:
 
 
 @lru_cache(maxsize=64)  # making an Index of strings costs as much as a small fit
-def column_names(labels: int | tuple[Any, ...], intercept: bool = False) -> pd.Index:
+def column_names(
+    labels: int | tuple[Any, ...], intercept: bool = False, stem: str = "x"
+) -> pd.Index:
     """The labels as text, or x1, x2, ... if only their number is known."""
-    names = [f"x{j + 1}" for j in range(labels)] if isinstance(labels, int) else map(str, labels)
+    names = (
+        [f"{stem}{j + 1}" for j in range(labels)] if isinstance(labels, int) else map(str, labels)
+    )
     return pd.Index([INTERCEPT] * intercept + list(names))
 
 

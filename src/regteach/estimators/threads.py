@@ -1,8 +1,8 @@
 """The use of threads while a method works on blocks that fit in the cache."""
 
 import math
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import copy_context
 from functools import cache
 from typing import Any
@@ -23,7 +23,7 @@ def one_thread(entries: int, most: float = math.inf) -> AbstractContextManager[A
     numpy and scipy each bring a BLAS whose threads spin after a call. When both have woken, each
     waits milliseconds for the other to leave a core. A job of over `most` entries can afford that.
     """
-    return _libraries().limit(limits=1) if THREADED_FROM <= entries <= most else NOTHING
+    return _limited() if THREADED_FROM <= entries <= most else NOTHING
 
 
 def each_block(fill: Callable[[slice], None], n: int, step: int, entries: int) -> None:
@@ -34,7 +34,7 @@ def each_block(fill: Callable[[slice], None], n: int, step: int, entries: int) -
     parts = blocks(n, step)
     threads = min(len(parts), MOST_THREADS) if entries >= SHARED_FROM else 1
     if threads > 1:
-        threads = min([threads, *(blas["num_threads"] for blas in _libraries().info())])
+        threads = min([threads, *(blas.num_threads for blas in _libraries())])
     if threads < 2:
         for block in parts:
             fill(block)
@@ -46,8 +46,21 @@ def each_block(fill: Callable[[slice], None], n: int, step: int, entries: int) -
         list(pool.map(lambda block: context.copy().run(fill, block), parts))  # raises their errors
 
 
+@contextmanager
+def _limited() -> Iterator[None]:
+    """threadpoolctl's own ``limit`` also describes each library, which is slower than the rest."""
+    before = [(blas, threads) for blas in _libraries() if (threads := blas.num_threads) != 1]
+    try:
+        for blas, _ in before:
+            blas.set_num_threads(1)
+        yield
+    finally:
+        for blas, threads in before:
+            blas.set_num_threads(threads)
+
+
 @cache
-def _libraries() -> Any:
+def _libraries() -> list[Any]:
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="blas")
+    return ThreadpoolController().select(user_api="blas").lib_controllers

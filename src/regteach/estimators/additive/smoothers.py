@@ -36,8 +36,7 @@ def projection(X: Array, basis: Basis = np.asarray) -> Smoother:
     """Least squares on basis functions, by default the columns themselves: S = UU'."""
     B = basis(X)
     qr = factor(np.column_stack([np.ones(len(B)), B]), np.zeros(len(B)))
-    to_U = np.zeros((len(qr.kept), qr.rank - 1))
-    to_U[qr.kept] = qr.R_inverse[:, 1:]  # every column of Q but the constant one
+    to_U = qr.spread(qr.R_inverse[:, 1:], 0.0)  # every column of Q but the constant one
     return _orthogonal(basis, B, to_U[1:], np.ones(qr.rank - 1))
 
 

@@ -98,8 +98,7 @@ def _basis(design: Design) -> tuple[Array, Array, Array]:
     qr = factor(design.X, design.y, rough=design.n > 1000)  # Q need be only nearly orthogonal
     if not qr.rank:
         raise ValueError("Every column of X is zero.")
-    back = np.full((qr.rank, len(qr.kept)), np.nan)
-    back[:, qr.kept] = qr.R_inverse.T
+    back = qr.spread(qr.R_inverse).T
     return (qr.R_inverse.T @ qr.reduce(design.X).T).T, back, np.zeros(qr.rank)
 
 

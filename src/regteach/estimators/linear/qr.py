@@ -44,10 +44,10 @@ class QR(NamedTuple):
         return blas.dtrsv(self.R, v, trans=transposed) if self.rank else v
 
     def spread(self, values: Array, aliased: float = np.nan) -> Array:
-        """One value for each column of X: the given ones, and a stand-in where aliased."""
+        """One value or row for each column of X: the given ones, and a stand-in where aliased."""
         if len(values) == len(self.kept):
             return values
-        everywhere = np.full(len(self.kept), aliased)
+        everywhere = np.full((len(self.kept), *values.shape[1:]), aliased)
         everywhere[self.kept] = values
         return everywhere
 

@@ -73,8 +73,7 @@ class LeastSquaresFit(FitWithTests):
     @property
     def vcov(self) -> pd.DataFrame:
         """s^2 (X'X)^-1, which is s^2 R^-1 R^-T."""
-        root = np.full((len(self.b), self.rank), np.nan)
-        root[self.qr.kept] = self.sigma * self.qr.R_inverse
+        root = self.qr.spread(self.sigma * self.qr.R_inverse)
         return pd.DataFrame(root @ root.T, self.design.names, self.design.names)
 
     @property
@@ -168,9 +167,7 @@ class LeastSquaresFit(FitWithTests):
 
     def _moments(self, X: Array) -> Array:
         """The fit at each row, and its variance over sigma^2."""
-        root = np.zeros((len(self.b), self.rank))
-        root[self.qr.kept] = self.qr.R_inverse
-        return moments(X, self.b, root)
+        return moments(X, self.b, self.qr.spread(self.qr.R_inverse, 0.0))
 
     def _noise_factor(self, new: Data, weights: Data, n: int) -> Array | float:
         if weights is None and self.design.weights is None:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from regteach.design import Array, Data, Design
+from regteach.design.model import column_names
 from regteach.design.scaling import center_and_scale
 from regteach.display import Result, Summary, plotter
 from regteach.errors import listing
@@ -96,7 +97,7 @@ class Reduction(Result):
 
     @cached_property
     def _columns(self) -> pd.Index:
-        return pd.Index([f"direction {j + 1}" for j in range(self.d)])
+        return column_names(self.d, stem="direction ").view()
 
 
 def by_dimension(**columns: Any) -> pd.DataFrame:

@@ -41,9 +41,7 @@ def whitener(design: Design, spare: int) -> tuple[Array, NDArray[np.bool_]]:
             "Use fewer predictors, such as leading principal components, or "
             'pfc(..., covariance="isotropic").'
         )
-    W = np.zeros((p, qr.rank - 1))
-    W[qr.kept[1:]] = n**0.5 * qr.R_inverse[1:, 1:]
-    return W, ~qr.kept[1:]
+    return n**0.5 * qr.spread(qr.R_inverse, 0.0)[1:, 1:], ~qr.kept[1:]
 
 
 def principal_axes(A: Array) -> tuple[Array, Array]:

@@ -43,9 +43,7 @@ def orthonormal(design: Design) -> tuple[QR, Array]:
 
 def coefficients(qr: QR, c: Array) -> Array:
     """b = R^-1 c for each row of c, with NaN for the aliased columns."""
-    b = np.full((len(c), len(qr.kept)), np.nan)
-    b[:, qr.kept] = c @ qr.R_inverse.T
-    return b
+    return qr.spread(c.dot(qr.R_inverse.T).T).T
 
 
 def gram(Q: Array, W: Array) -> Array:

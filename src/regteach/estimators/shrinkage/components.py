@@ -11,6 +11,7 @@ import pandas as pd
 
 from regteach.design import Array, Data, Design, Missing, make_design
 from regteach.design.columns import read_columns
+from regteach.design.model import column_names
 from regteach.design.scaling import Scaling
 from regteach.display import Result, Summary
 from regteach.estimators.shrinkage.spectrum import Spectrum, decompose
@@ -26,7 +27,7 @@ class Components(Result):
 
     @cached_property
     def names(self) -> pd.Index:
-        return pd.Index([f"PC{j + 1}" for j in range(self.spectrum.rank)])
+        return column_names(self.spectrum.rank, stem="PC").view()
 
     @cached_property
     def signs(self) -> Array:
@@ -38,7 +39,7 @@ class Components(Result):
     def directions(self) -> pd.DataFrame:
         """V: a row for each predictor, a column of unit length for each component."""
         predictors = self.design.names[self.design.intercept :]
-        return pd.DataFrame(self.spectrum.V.rows() * self.signs, predictors, self.names)
+        return pd.DataFrame(self.spectrum.V.rows() * self.signs, predictors, self.names, copy=False)
 
     @property
     def variance(self) -> pd.Series:

@@ -48,7 +48,7 @@ class PCRPath(ShrinkagePath):
                 f"m = {m} is above the rank of the {'centred ' * self.design.intercept}predictors: "
                 f"there are only {rank} components."
             )
-        return PCRFit(self.design, self.coefficients(m), self, m)
+        return PCRFit(self.design, self.coefficients(m), self.scaling, self, m)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,7 +62,7 @@ class PCRFit(ShrinkageFit):
     @cached_property
     def components(self) -> Components:
         """All the principal components, kept or not."""
-        return Components(self.design, self.path.scaling, self.path.spectrum)
+        return Components(self.design, self.scaling, self.path.spectrum)
 
     @property
     def component_coef(self) -> pd.Series:

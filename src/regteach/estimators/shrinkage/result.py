@@ -10,6 +10,7 @@ import pandas as pd
 from regteach.design import Array, Data
 from regteach.design.arguments import nonnegative
 from regteach.design.model import row_blocks
+from regteach.design.scaling import Scaling
 from regteach.display import Summary, number
 from regteach.estimators.fit import LinearFit
 from regteach.estimators.shrinkage import assessment
@@ -22,6 +23,7 @@ MOST_COVARIANCE_COLUMNS = 5000
 class ShrinkageFit(LinearFit):
     """One point of a `ShrinkagePath`. Each statistic is computed when asked for."""
 
+    scaling: Scaling
     source: ShrinkagePath | Callable[[], ShrinkagePath]  # the path, or how to make it
     value: float
 
@@ -43,7 +45,7 @@ class ShrinkageFit(LinearFit):
     def standardized_coef(self) -> pd.Series:
         """The coefficients on Z, which are the ones that are shrunk."""
         names = self.design.names[self.design.intercept :]
-        return pd.Series(self.path.scaling.standardized(self.b), names, name="standardized_coef")
+        return pd.Series(self.scaling.standardized(self.b), names, name="standardized_coef")
 
     @property
     def df(self) -> float:
@@ -83,7 +85,7 @@ class ShrinkageFit(LinearFit):
 
     def bias(self, beta: Data) -> pd.Series:
         """E[coef] - beta, for true coefficients beta. On Z it is V diag(f) V'theta - theta."""
-        V, scaling = self.path.spectrum.V, self.path.scaling
+        V, scaling = self.path.spectrum.V, self.scaling
         theta = scaling.standardized(assessment.read_truth(beta, self.design))
         slopes = (V.combine(self.shrinkage * V.coordinates(theta)) - theta) / scaling.scale
         intercept = [-scaling.center @ slopes] * self.design.intercept
@@ -115,10 +117,10 @@ class ShrinkageFit(LinearFit):
     def _slope_root(self, rows: slice = slice(None)) -> Array:
         """Rows of the matrix that turns c into the slopes. The entries of c are uncorrelated."""
         svd = self.path.spectrum
-        return svd.V.rows(rows) * (self.shrinkage / svd.d) / self.path.scaling.scale[rows, None]
+        return svd.V.rows(rows) * (self.shrinkage / svd.d) / self.scaling.scale[rows, None]
 
     def _intercept_root(self) -> Array:
-        svd, scaling = self.path.spectrum, self.path.scaling
+        svd, scaling = self.path.spectrum, self.scaling
         return -svd.V.coordinates(scaling.center / scaling.scale) * self.shrinkage / svd.d
 
     def _noise(self, sigma: float | None) -> float:

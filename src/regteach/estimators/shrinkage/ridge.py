@@ -57,7 +57,7 @@ class RidgePath(ShrinkagePath):
             lam = lam_for_rss(self, nonnegative(rss, "rss"))
         else:
             lam = nonnegative(lam, "lam")
-        return RidgeFit(self.design, self.coefficients(lam), self, lam)
+        return RidgeFit(self.design, self.coefficients(lam), self.scaling, self, lam)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -114,7 +114,7 @@ def ridge(
     if gram and lam is not None and t is None and rss is None:
         lam = nonnegative(lam, "lam")
         if (theta := normal_equations.solve(design, gram, lam)) is not None:
-            return RidgeFit(design, gram.scaling.original(theta), path, lam)
+            return RidgeFit(design, gram.scaling.original(theta), gram.scaling, path, lam)
     return path().at(lam, t=t, rss=rss)
 
 

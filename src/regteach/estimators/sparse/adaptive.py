@@ -16,14 +16,17 @@ from regteach.estimators.linear.qr import factor
 from regteach.estimators.shrinkage.ridge import RidgePath
 from regteach.estimators.shrinkage.spectrum import decompose
 from regteach.estimators.sparse.compression import scale_and_compress
-from regteach.estimators.sparse.homotopy import follow_path, solve_at
+from regteach.estimators.sparse.homotopy import follow_path, require_short_path, solve_at
 from regteach.estimators.sparse.path import LassoPath
 from regteach.estimators.sparse.result import LassoFit
 
 Pilot: TypeAlias = Literal["ols"] | float
 
 
-def _stretched(design: Design, gamma: float, pilot: Pilot) -> tuple[Array, Array, Array, Scaling]:
+def _stretched(
+    design: Design, gamma: float, pilot: Pilot, lam: float
+) -> tuple[Array, Array, Array, Scaling]:
+    require_short_path(design.predictors, lam)
     Z, y, scaling = scale_and_compress(design)
     stretch = np.abs(_pilot(design, Z, y, pilot)) ** positive(gamma, "gamma")
     Z *= stretch
@@ -55,7 +58,7 @@ def adaptive_lasso(
     """
     lam = nonnegative(lam, "lam")
     design = make_design(X, y, intercept=intercept, missing=missing)
-    Z, y, stretch, scaling = _stretched(design, gamma, pilot)
+    Z, y, stretch, scaling = _stretched(design, gamma, pilot, lam)
     theta = stretch * solve_at(Z, y, lam)
     return LassoFit(design, scaling.original(theta), theta, lam, True, stretch)
 
@@ -77,7 +80,7 @@ def adaptive_lasso_path(
     array([48.4,  2. ,  0. ])
     """
     design = make_design(X, y, intercept=intercept, missing=missing)
-    Z, y, stretch, scaling = _stretched(design, gamma, pilot)
+    Z, y, stretch, scaling = _stretched(design, gamma, pilot, 0)
     return LassoPath(design, scaling, follow_path(Z, y), True, stretch)
 
 

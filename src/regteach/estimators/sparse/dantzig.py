@@ -16,7 +16,7 @@ from regteach.design.arguments import nonnegative
 from regteach.display import Summary, number
 from regteach.estimators.linear.qr import factor
 from regteach.estimators.sparse.compression import scale_and_compress
-from regteach.estimators.sparse.homotopy import solve_at
+from regteach.estimators.sparse.homotopy import require_short_path, solve_at
 from regteach.estimators.sparse.least_l1 import TOLERANCE, Indices, Solution, least_l1, unit_columns
 from regteach.estimators.sparse.result import SparseFit
 
@@ -81,6 +81,7 @@ def dantzig(
     """
     delta = nonnegative(delta, "delta")
     design = make_design(X, y, intercept=intercept, missing=missing)
+    require_short_path(design.predictors, delta)
     Z, y, scaling = scale_and_compress(design, standardize)
     found = _solve(Z, y, delta)
     return DantzigFit(design, scaling.original(found.b), found.b, delta, found.bound)

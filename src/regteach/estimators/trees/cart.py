@@ -14,19 +14,18 @@ from regteach.estimators.trees.result import Split, TreeFit, TreePath
 Order = NDArray[np.intp]  # row j lists a node's cases in increasing order of predictor j
 
 
-def best_split(y: Array, apart: Any, min_leaf: int) -> tuple[float, int, int]:
+def best_split(y: Array, apart: Any, inverse: Array) -> tuple[float, int, int]:
     """The largest fall in RSS, its predictor, and how many cases go left.
 
     Row j of y holds a node's n deviations from its mean, sorted by predictor j. If the first k add
-    up to s, a cut there lowers the RSS by s^2 n / (k (n - k)). If there are ties, `apart` says
-    which neighbours differ, so that a cut can part them.
+    up to s, a cut there lowers the RSS by s^2 (1/k + 1/(n - k)). ``inverse[k]`` is 1/k, or -2 if
+    k cases are too few for a leaf, so that such a cut gains nothing. If there are ties, `apart`
+    says which neighbours differ, so that a cut can part them.
     """
     n = y.shape[1]
-    k, weights = np.arange(min_leaf, n - min_leaf + 1.0), np.zeros(n)
-    np.divide(n, k * k[::-1], out=weights[min_leaf - 1 : n - min_leaf])  # k reversed is n - k
     gain = np.add.accumulate(y, 1)
     gain *= gain
-    gain *= weights
+    gain *= inverse[1 : n + 1] + inverse[n - 1 :: -1]
     if apart is not None:
         gain[:, :-1] *= apart
     most = gain.item(gain.argmax())
@@ -39,6 +38,8 @@ def grow(X: Array, y: Array, leaves: int, min_leaf: int) -> tuple[list[Split], A
     unit = 2.0 ** (math.frexp(y.item(np.abs(y).argmax()))[1] - 1)  # so that no square overflows
     y, Xt, goes_left = y / unit, np.ascontiguousarray(X.T), np.zeros(len(y), bool)
     offsets = np.arange(0, Xt.size, len(y))[:, None]
+    inverse = np.full(len(y) + 1, -2.0)
+    inverse[min_leaf:] = 1 / np.arange(min_leaf, len(y) + 1.0)
     splits: list[Split] = []
     means, sizes = [], []
     candidates: list[tuple[float, int, int, int, Order]] = []
@@ -53,7 +54,7 @@ def grow(X: Array, y: Array, leaves: int, min_leaf: int) -> tuple[list[Split], A
         means.append(mean := float(np.add.reduce(here)) / n)
         varies = here.item(0) != here.item(-1) or (here != here[0]).any()
         if varies and n >= 2 * min_leaf and len(splits) + 1 < leaves:
-            gain, j, k = best_split(y.take(order) - mean, rises(order) if ties else None, min_leaf)
+            gain, j, k = best_split(y.take(order) - mean, rises(order) if ties else None, inverse)
             if gain > 0:
                 heapq.heappush(candidates, (-gain, len(means) - 1, j, k, order))
 
