@@ -7,15 +7,16 @@ from unittest import mock
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import blas, lapack
+from scipy.linalg import lapack
 
 import regteach as rt
 from regteach.design import make_design
-from regteach.design.finite import require_finite
+from regteach.design.columns import read_like
 from regteach.design.gram import smaller_gram
-from regteach.design.model import Columns, blocks, with_ones
+from regteach.design.model import blocks, with_ones
 from regteach.design.scaling import center_and_scale
 from regteach.estimators.classification import climbing, likelihood, logistic, newton
+from regteach.estimators.fit import PANEL
 from regteach.estimators.linear.doubled import products, slices
 from regteach.estimators.linear.qr import sound_cholesky, triangle
 from regteach.estimators.linear.refinement import ROWS
@@ -35,7 +36,7 @@ def labelled_product(X, b):
     X, intercept, slopes = np.asarray(X), b[0], b[1:]
 
     def predict():
-        require_finite(Columns(X), "new")
+        read_like(X, None, len(slopes))
         return pd.Series(X.dot(slopes) + intercept, name="y", copy=False)
 
     return "checking X, multiplying it and making a Series", predict
@@ -56,6 +57,17 @@ def householder(X, y):
 def _factored(X, y):
     np.vdot(flat := X.ravel("K"), flat)
     return (columns := with_ones(X, True)), triangle(columns, y, None)
+
+
+def posterior(X, y):
+    """The same, and a second factorisation that takes in the prior's rows."""
+    prior = np.eye(X.shape[1] + 2)
+
+    def twice():
+        stack = np.concatenate([_factored(X, y)[1], prior])
+        triangle(stack[:, :-1], stack[:, -1], None)
+
+    return "checking, copying and factoring X, and then the prior's rows", twice
 
 
 def refined_householder(X, y):
@@ -90,28 +102,33 @@ def _gram(X, y):
 
 
 def homotopy(X, y, lam):
-    """Scaling or compressing the data, and the three products with a matrix at each knot."""
+    """Scaling or compressing the data; then each knot's linear algebra and search of columns."""
     with mock.patch.object(lasso, "scale_and_compress", wraps=scale_and_compress) as compressed:
         sizes = (rt.lasso_path(X, y, lam_min=lam).solved.B != 0).sum(axis=1)
     prepare = scale_and_compress if compressed.called else center_and_scale
 
     def knots():
         Z, r, _ = prepare(make_design(X, y, any_order=True))
-        Q = np.zeros((len(Z), sizes.max()), order="F")
-        for k in sizes:
-            r.dot(Z), Q[:, :k].dot(r.dot(Q[:, :k]))
+        Q, R = np.zeros((len(Z), sizes.max()), order="F"), np.eye(sizes.max(), order="F")
+        lengths = np.einsum("ij,ij->j", Z, Z)
+        for k in np.maximum(sizes, 1):
+            Q[:, :k].dot(r.dot(Q[:, :k])), lapack.dtrtrs(R[:, :k], r[:k])
+            ((np.copysign(lengths, a := r.dot(Z)) - a) / lengths).argmin()
 
-    return "preparing Z, and the products with Z and Q at each knot", knots
+    return "preparing Z, and each knot's products, triangular solve and entry times", knots
 
 
 def variances(X):
-    """x'Vx at every row, by BLAS's product with V's triangular root."""
-    root = np.ones((X.shape[1],) * 2, order="F")
+    """x'Vx at every row, by numpy's products with the panels of V's triangular root."""
+    root = np.ones((X.shape[1],) * 2)
 
     def squares():
-        np.einsum("ij,ij->j", roots := blas.dtrmm(1.0, root, X.T, trans_a=True), roots)
+        roots = np.empty(X.shape)
+        for some in blocks(len(root), PANEL):
+            np.matmul(X[:, : some.stop], root[: some.stop, some], out=roots[:, some])
+        np.vecdot(roots, roots)
 
-    return "multiplying X by a triangle", squares
+    return "multiplying X by a triangle, and squaring", squares
 
 
 def newtons_matrices(X, y, fit):

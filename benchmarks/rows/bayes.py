@@ -47,7 +47,7 @@ def conjugate(X, y):
         prior = NormalInverseGamma(mu=np.zeros(p), delta_inverse=np.eye(p), alpha=1, beta=1)
         peer = {"conjugate-models": lambda: linear_regression(X=X, y=y, prior=prior).mu}
         work = f"bayes_regression, {size}, against bare X'X"
-        yield Race(work, lambda: ours().b, peer, floor=floors.householder(X, y))
+        yield Race(work, lambda: ours().b, peer, floor=floors.posterior(X, y))
     fit, theirs = ours(), bayesian_ridge(X, y)
     yield Race(
         f"prediction intervals, {size}",

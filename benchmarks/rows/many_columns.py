@@ -22,3 +22,7 @@ def rows(rng):
             yield from classification.discriminant(rng, n, p)
     for size in [(3000, 100, 2), (3000, 100, 4), (10_000, 300, 2)]:
         yield from classification.logistic(rng, *size)
+    X, y = correlated(rng, 3000, 100)
+    yield sparse.forward(X + 3, y)
+    X[:, -1] = X[:, -2]
+    yield shrinkage.leave_one_out(X + 3, y, "3,000 x 100 with a repeated column")

@@ -50,6 +50,10 @@ def fits(X, y, size):
     yield Race(
         f"pcr, {size}", lambda: on_z(rt.pcr(X, y, 5)), peers, floor=floors.eigenvectors(X, y)
     )
+    yield leave_one_out(X, y, size)
+
+
+def leave_one_out(X, y, size):
     lams = np.geomspace(1e5, 0.1, 100)
 
     def by_leave_one_out():
@@ -57,7 +61,7 @@ def fits(X, y, size):
         return on_z(path.at(path.criteria(lams).loo_mse.idxmin()))
 
     peer = {"RidgeCV": lambda: RidgeCV(lams).fit(scaled(X), y).coef_}
-    yield Race(f"ridge, leave-one-out over 100 penalties, {size}", by_leave_one_out, peer)
+    return Race(f"ridge, leave-one-out over 100 penalties, {size}", by_leave_one_out, peer)
 
 
 def ten_fold(X, y, size):

@@ -113,14 +113,17 @@ def subsets(rng):
         target=100,
         share=len(sample) / 2**20,
     )
-    every = np.arange(200)
+    yield forward(X, y)
+
+
+def forward(X, y):
+    every = np.arange(len(y))
     selector = SequentialFeatureSelector(
         sk.LinearRegression(), n_features_to_select=5, cv=[(every, every)]
     )
     peer = {"SequentialFeatureSelector": lambda: selector.fit(X, y).support_}
-    yield Race(
-        "forward selection, 200 x 20", lambda: rt.forward_selection(X, y, 5).theta != 0, peer
-    )
+    work = "forward selection, {:,} x {}".format(*X.shape)
+    return Race(work, lambda: rt.forward_selection(X, y, 5).theta != 0, peer)
 
 
 def whole_pursuit(X, y):

@@ -44,3 +44,11 @@ def test_a_large_mean_costs_no_digits_and_rounding_is_not_variation():
 def test_a_model_without_predictors_is_refused():
     with pytest.raises(ValueError, match="no predictors"):
         center_and_scale(make_design("y ~ 1", {"y": y}))
+
+
+@pytest.mark.parametrize("shape", [(20, 3000), (3000, 20)])
+def test_long_rows_and_columns_are_scaled_alike_and_numpy_keeps_its_settings(shape):
+    X, before = np.random.default_rng(1).normal(3, 2, shape), np.getbufsize()
+    Z, *_ = center_and_scale(make_design(X, X[:, 0], any_order=True))
+    assert_matches(Z, (X - X.mean(axis=0)) / X.std(axis=0), 1e-12)
+    assert np.getbufsize() == before

@@ -6,7 +6,7 @@ import statsmodels.api as sm
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import regteach as rt
-from regteach.estimators.threads import SHARED_FROM, each_block
+from regteach.estimators.threads import SHARED_FROM, each_block, one_thread
 from tests.support import assert_matches
 
 pytestmark = pytest.mark.skipif(
@@ -24,6 +24,21 @@ def test_only_large_work_is_shared_and_only_if_threads_are_allowed(allowed, entr
     starts, threads = zip(*sorted(calls), strict=True)
     assert starts == tuple(range(0, 15, 2))
     assert (threading.get_ident() not in threads) == shared
+
+
+def blas_threads():
+    return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+
+@pytest.mark.parametrize("entries, inside", [(100, 2), (10**5, 1), (10**7, 2)])
+def test_a_middling_job_gets_one_thread_and_gives_the_others_back(entries, inside):
+    with threadpool_limits(2):
+        with pytest.raises(KeyError), one_thread(entries, most=10**6):
+            with one_thread(entries, most=10**6):
+                assert blas_threads() == {inside}
+            assert blas_threads() == {inside}
+            raise KeyError
+        assert blas_threads() == {2}
 
 
 def test_a_thread_raises_on_overflow_if_its_caller_asked_for_that():

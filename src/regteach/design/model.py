@@ -150,6 +150,19 @@ def row_blocks(n: int, p: int) -> list[slice]:
     return blocks(n, min(max(80_000 // (p + 1), 512), 4096))
 
 
+def across(operation: np.ufunc, X: Array, row: Array, out: Array | None = None) -> Array:
+    """``operation(X, row)``, for each row of X.
+
+    numpy first copies X to a buffer, some thousands of entries at a time. If a few hundred already
+    lie together in memory, that doubles the time, and a smaller buffer prevents it.
+    """
+    if X.size < 20_000 or X.shape[X.strides[1] < X.strides[0]] < 256:
+        return operation(X, row, out=out)
+    with np.errstate():  # it restores the buffer's size too
+        np.setbufsize(256)
+        return operation(X, row, out=out)
+
+
 def blocks(n: int, step: int) -> list[slice]:
     """0 to n, `step` at a time."""
     return [slice(start, start + step) for start in range(0, n, step)]

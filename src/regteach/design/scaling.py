@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regteach.design.model import Array, Design
+from regteach.design.model import Array, Design, across
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ def center_and_scale(design: Design, standardize: bool = True) -> tuple[Array, A
     y, y_center = centered_response(design)
     scaling = learn_scaling(design, center, spread, y_center, standardize)
     if standardize:
-        Z *= 1 / scaling.scale
+        across(np.multiply, Z, 1 / scaling.scale, out=Z)
     return Z, y, scaling
 
 
@@ -83,7 +83,7 @@ def deviations(X: Array, centered: bool) -> tuple[Array, Array, Array]:
     """Each column less its centre, the centres, and the root mean squares of what is left."""
     n, p = X.shape
     center = np.full(n, 1 / n) @ X if centered else np.zeros(p)
-    Z = X - center
+    Z = across(np.subtract, X, center)
     spread = np.sqrt(np.einsum("ij,ij->j", Z, Z) / n)
 
     # Where a mean dwarfs the spread, its rounding error is still in Z and would pass for

@@ -43,8 +43,8 @@ def moments(X: Array, b: Array, root: Array) -> Array:
             np.matmul(panel, x.T[: panel.shape[1]], out=block[j : j + PANEL])
         if absent:
             block += both[:, :1]
-        found[0, rows], r = block[-1], block[:-1]
-        found[1, rows] = np.vecdot(r, r, axis=0) if wide else np.einsum("ij,ij->j", r, r)
+        found[0, rows], r = block[-1], block[:-1].T
+        found[1, rows] = np.vecdot(r, r) if wide else np.einsum("ij,ij->i", r, r)
 
     each_block(fill, len(X), max(2**18 // len(b), 512), X.size)
     return found

@@ -113,11 +113,21 @@ def test_a_prior_is_matched_by_name():
     assert "42 dropped" in repr(fit)
 
 
+@pytest.mark.parametrize("V", [4, np.float32(4), [4, 4], 4 * np.eye(2)])
+def test_each_way_to_write_a_diagonal_prior_gives_the_textbook_mean(V):
+    X, y = np.array([[1, 1], [1, 2], [1, 3]]), np.array([1, 2, 4])
+    fit = rt.bayes_regression(X[:, 1], y, prior=rt.NormalInverseGamma(3, V, 1, 1))
+    assert_matches(fit.b, np.linalg.solve(X.T @ X + np.eye(2) / 4, X.T @ y + 3 / 4))
+
+
 @pytest.mark.parametrize(
     "mean, V, message",
     [
         ([0, 0, 0], 1, "shape"),
         (0, -1, "positive definite"),
+        (0, [1, 0], "positive definite"),
+        (0, [[1, 2], [2, 1]], "positive definite"),
+        (0, np.inf, "finite"),
         (0, [[1, 0.5], [0, 1]], "symmetric"),
         (np.nan, 1, "finite"),
         ({"slope": 1, "Intercept": 0}, 1, "other names"),

@@ -189,6 +189,26 @@ def test_a_scale_that_would_cycle_settles_on_a_solution():
     assert_matches(rt.ols(formula, plant, weights=fit.weights).coef, fit.coef)
 
 
+@pytest.mark.parametrize("name", ["huber", "bisquare"])
+def test_leaps_end_where_plain_reweighting_does_in_fewer_steps(name, monkeypatch):
+    X, _ = problem(n=25)
+    Q, loss = np.linalg.qr(np.c_[np.ones(25), X]).Q, rt.loss(name)
+    Y = np.random.default_rng(1).standard_t(2, (200, 25))
+    c = Y @ Q
+    for _ in range(400):
+        last, e = c, Y - c @ Q.T
+        w = loss.weight(e / np.median(np.abs(e), axis=1, keepdims=True) * 0.6745)
+        c = np.linalg.solve(Q.T * w[:, None] @ Q, ((w * Y) @ Q)[..., None])[..., 0]
+    settled = np.abs(c - last).max(axis=1) < 1e-12
+    assert settled.mean() > 0.95
+    assert_matches(m_estimate.minimize_loss(Q, Y, loss).c[settled], c[settled])
+
+    monkeypatch.setattr(m_estimate, "MOST_STEPS", 18)
+    finished = m_estimate.minimize_loss(Q, Y, loss).converged.mean()
+    monkeypatch.setattr(m_estimate, "STEADY", 0)
+    assert finished > m_estimate.minimize_loss(Q, Y, loss).converged.mean() + 0.15
+
+
 def test_a_batch_equals_its_single_fits(monkeypatch):
     monkeypatch.setattr(batches, "BLOCK", 200)
     X, _ = problem()

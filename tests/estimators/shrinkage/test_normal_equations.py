@@ -51,3 +51,13 @@ def test_a_stored_fit_has_every_statistic_of_the_paths(shape, intercept):
     other = rt.ridge_path(X, y, intercept=intercept).at(3)
     for name in ("b", "shrinkage", "rss", "loo_mse", "leverage", "standardized_coef"):
         assert_matches(getattr(fit, name), getattr(other, name))
+
+
+def test_standardized_coefficients_need_no_decomposition(monkeypatch):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(2, [1, 5, 0.2], (40, 3)), rng.normal(size=40)
+    monkeypatch.delattr(np.linalg, "eigh")
+    fit = rt.ridge(X, y, 3)
+    assert_matches(fit.standardized_coef, fit.b[1:] * X.std(axis=0))
+    with pytest.raises(AttributeError, match="eigh"):
+        _ = fit.singular_values

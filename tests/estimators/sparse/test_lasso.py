@@ -204,6 +204,9 @@ def test_many_cases_keep_their_digits_whatever_the_means(mean, constant):
     [
         rt.lasso_path,
         rt.basis_pursuit,
+        rt.adaptive_lasso_path,
+        lambda X, y: rt.adaptive_lasso(X, y, 0),
+        lambda X, y: rt.dantzig(X, y, 0),
         lambda X, y: rt.lasso(X, y, 0),
         lambda X, y: rt.lasso(X, y, t=1),
     ],

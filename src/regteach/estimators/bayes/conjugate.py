@@ -9,8 +9,7 @@ from regteach.display import Summary
 from regteach.estimators.bayes.law import Conjugate
 from regteach.estimators.bayes.posterior import PosteriorFit
 from regteach.estimators.bayes.prior import NormalInverseGamma, spreads, stated_prior, weak_prior
-from regteach.estimators.linear.qr import absorb, triangle
-from regteach.estimators.threads import one_thread
+from regteach.estimators.linear.qr import triangle
 
 MOST_COLUMNS = 3000
 
@@ -20,8 +19,8 @@ def posterior_law(prior: Conjugate, rows: Array, n: int) -> Conjugate:
 
     This is ``prior.update(rows.T @ rows, n)`` by QR, which keeps twice the digits.
     """
-    with one_thread(rows.size):
-        return Conjugate(absorb(prior.U.copy("F"), rows.copy("F")), prior.df + n)
+    stack = np.concatenate([rows, prior.U])
+    return Conjugate(triangle(stack[:, :-1], stack[:, -1], None), prior.df + n)
 
 
 def bayes_regression(

@@ -81,7 +81,7 @@ def factor(X: Array, y: Array, weights: Array | None = None, rough: bool = False
                 return QR(R, inverse, T[:-1, -1], abs(T.item(-1)), norms, se, condition, kept)
             kept[np.flatnonzero(kept)[j]] = False
             T = np.delete(T, j, axis=1)  # row j now sticks out of the triangle: absorb it again
-            T = absorb(np.delete(T, j, axis=0), T[[j]])
+            T = _absorb(np.delete(T, j, axis=0), T[[j]])
 
 
 def triangle(X: Array, y: Array, weights: Array | None) -> Array:
@@ -99,7 +99,7 @@ def triangle(X: Array, y: Array, weights: Array | None) -> Array:
             block[:, :p], block[:, p] = X[rows], last
             if weights is not None:
                 block *= np.sqrt(weights[rows, None])
-            T = absorb(T, block)
+            T = _absorb(T, block)
     return T
 
 
@@ -131,7 +131,7 @@ def _rough_triangle(X: Array, y: Array) -> Array:
     return triangle(X, y, None) if T is None else T
 
 
-def absorb(T: Array, rows: Array) -> Array:
+def _absorb(T: Array, rows: Array) -> Array:
     """The triangle of T stacked on some more rows, by LAPACK's Householder reflections."""
     panel = min(len(T), 8 if len(T) < 128 else 16)
     return lapack.dtpqrt(0, panel, T, rows, overwrite_a=True, overwrite_b=True)[0]

@@ -25,10 +25,11 @@ TIE = 1e-11  # events this close together, relative to mu, happen at one knot
 Event = tuple[float, NDArray[np.intp], Array]  # mu, the active columns, their coefficients
 
 
-def events(Z: Array, y: Array, lam_min: float, most: int = 0) -> tuple[list[Event], Array]:
-    """Each knot down to `lam_min` and the solution there, and the lengths of Z's columns.
+@np.errstate(divide="ignore", over="ignore", invalid="ignore")  # some columns never enter
+def events(Z: Array, y: Array, lam_min: float, most: int, every: bool) -> tuple[list[Event], Array]:
+    """The solution at `lam_min`, after that at `every` knot, and the lengths of Z's columns.
 
-    With more than `most` knots, if that is given, it raises ArithmeticError.
+    With more than `most` knots, unless that is 0, it raises ArithmeticError.
     """
     require_short_path(Z, lam_min)
     active, waiting = ActiveSet(Z, y), Candidates(Z, y)
@@ -50,7 +51,8 @@ def events(Z: Array, y: Array, lam_min: float, most: int = 0) -> tuple[list[Even
                 active.move(mu - mu_enter, d)
                 mu = mu_enter
             waiting.exclude(entering, added=active.add(entering, sign))
-        visited.append((mu, *active.coefficients()))
+        if every:
+            visited.append((mu, *active.coefficients()))
     raise ArithmeticError('The lasso path is circling among tied columns; try method="descent".')
 
 
@@ -61,12 +63,12 @@ def require_short_path(X: Array, lam_min: float) -> None:
 
 def follow_path(Z: Array, y: Array, lam_min: float = 0.0, most: int = 0) -> "Knots":
     """Solve min ||y - Zb||^2 + lam ||b||_1 for every lam down to `lam_min`."""
-    return Knots.through(*events(Z, y, lam_min, most))
+    return Knots.through(*events(Z, y, lam_min, most, every=True))
 
 
 def solve_at(Z: Array, y: Array, lam: float, most: int = 0) -> Array:
     """The solution at one penalty: the end of the path that stops there."""
-    (*_, (_, columns, values)), lengths = events(Z, y, lam, most)
+    [(_, columns, values)], lengths = events(Z, y, lam, most, every=False)
     b = np.zeros(len(lengths))
     b[columns] = _without_rounding(values, lengths[columns])
     return b

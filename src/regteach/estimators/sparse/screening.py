@@ -8,6 +8,8 @@ it cannot enter until theta has moved (1 - |z_j'centre|) / ||z_j|| from the cent
 over all columns gives a short list and a ball within which no other column needs watching.
 """
 
+import math
+
 import numpy as np
 from scipy.linalg import blas
 
@@ -15,24 +17,29 @@ from regteach.design import Array
 from regteach.estimators.sparse.active import ActiveSet
 
 
-def entry_times(a: Array, g: Array, mu: float, noise: Array) -> tuple[Array, Array]:
-    """The mu at which each z_j'r = a_j + mu g_j meets +-mu, and the sign with which it does.
+def first_entry(
+    a: Array, g: Array, mu: float, bound: Array, noise: Array
+) -> tuple[float, int, float]:
+    """The largest mu at which some z_j'r = a_j + mu g_j meets +-mu, that j, and the sign.
 
-    It tends to a_j as mu falls to 0, so it can only meet the bound on the side of a_j.
+    It tends to a_j as mu falls to 0, so it can only meet the bound on the side of a_j, and does so
+    at 1 / mu = (sign(a_j) - g_j) / a_j. `bound` is 1, or infinite for a column that may not enter.
+    Nor may one whose a_j is within `noise` of zero. Of those that are due now, the first enters.
     """
-    size, sign = np.abs(a), np.sign(a)
-    times = size / np.maximum(1.0 - sign * g, size / mu)  # the maximum: never earlier than now
-    times[size <= noise] = 0.0
-    return times, sign
+    waits = (np.copysign(bound, a) - g) / a
+    j = waits.argmin()
+    if not (waits.item(j) * mu > 1 and abs(a.item(j)) > noise.item(j)):
+        waits = np.where(np.abs(a) > noise, np.maximum(waits, 1 / mu), np.inf)
+        j = waits.argmin()
+    return 1 / waits.item(j), int(j), math.copysign(1, a.item(j))
 
 
 class Candidates:
-    """The columns that may enter. One whose a_j is within `noise` of zero never does."""
+    """The columns that may enter, and the short list of those that are near to it."""
 
     def __init__(self, Z: Array, y: Array) -> None:
         self.Z, self.lengths = Z, np.sqrt(np.einsum("ij,ij->j", Z, Z))
-        self.rounding = 1e-14 * blas.dnrm2(y) * self.lengths
-        self.noise = self.rounding.copy()
+        self.noise, self.bound = 1e-14 * blas.dnrm2(y) * self.lengths, np.full(Z.shape[1], 1.0)
         self.redundant: list[int] = []
         self.watched, self.Z_watched = np.arange(0), Z[:, :0]
         self.centre, self.radius = y, -1.0
@@ -40,14 +47,14 @@ class Candidates:
         self.most = 300 + 4 * len(y)  # on the short list, which is used if there are many more
 
     def exclude(self, j: int, added: bool) -> None:
-        self.noise[j] = np.inf
+        self.bound[j] = np.inf
         if not added:
             self.redundant.append(j)
 
     def readmit(self, j: int) -> None:
         """Column j has left, so those that the active set spanned may be needed again too."""
         back, self.redundant = [j, *self.redundant], []
-        self.noise[back] = self.rounding[back]
+        self.bound[back] = 1.0
 
     def first_to_enter(
         self, active: ActiveSet, mu: float, limit: float
@@ -55,19 +62,17 @@ class Candidates:
         """The next entry's mu, column and sign. Entries below mu = `limit` may be overlooked."""
         e, u = active.e, active.u
         if self.radius > 0:
-            Z = self.Z_watched
-            times, signs = entry_times(e.dot(Z), u.dot(Z), mu, self.noise[self.watched])
-            time = times.item(i := times.argmax())
+            Z, some = self.Z_watched, self.watched
+            time, i, sign = first_entry(e.dot(Z), u.dot(Z), mu, self.bound[some], self.noise[some])
             stop = max(time, limit)
             if blas.dnrm2(e + stop * (u - self.centre)) < stop * self.radius:
                 self.latest = None
-                return time, self.watched.item(i), signs.item(i)
+                return time, some.item(i), sign
         a, g = self.latest = self._pulls(active)
-        times, signs = entry_times(a, g, mu, self.noise)
-        time = times.item(j := times.argmax())
-        if len(times) > 4 * self.most and (stop := max(time, limit)) > 0:
+        time, j, sign = first_entry(a, g, mu, self.bound, self.noise)
+        if len(a) > 4 * self.most and (stop := max(time, limit)) > 0:
             self._watch_around(e / stop + u, a / stop + g)
-        return time, int(j), signs.item(j)
+        return time, j, sign
 
     def _pulls(self, active: ActiveSet) -> tuple[Array, Array]:
         """Z'e and Z'u. When a column joins, both move along its q, so one product will do."""
@@ -78,8 +83,7 @@ class Candidates:
         return blas.daxpy(along, a, len(a), c), blas.daxpy(along, g, len(g), w)
 
     def _watch_around(self, theta: Array, pulls: Array) -> None:
-        with np.errstate(divide="ignore"):  # a column of zeros is infinitely far from entering
-            distances = (1 - np.abs(pulls)) / self.lengths
+        distances = (1 - np.abs(pulls)) / self.lengths
         self.centre, self.radius = theta, np.partition(distances, self.most)[self.most]
         self.watched = np.flatnonzero(distances < self.radius)
         self.Z_watched = self.Z[:, self.watched]
