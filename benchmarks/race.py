@@ -53,7 +53,7 @@ class Race:
     def times(self) -> tuple[str, float, float, list[float]]:
         """The fastest peer, and the median of rounds that time us, it and the floor in turn.
 
-        A row near its target gets more rounds, since the machine's load changes by the second.
+        A row near its target is timed again `in_pairs`.
         """
         sides = [self.ours, *self.peers.values()]
         rounds = [[seconds(side) for side in sides]]
@@ -64,8 +64,7 @@ class Race:
         floor = []
         if theirs / self.share / ours < 1.5 * self.target:
             sides = [self.ours, self.peers[name], *([self.floor[1]] if self.floor else [])]
-            rounds = [[seconds(side) for side in sides] for _ in range(9)]
-            ours, theirs, *floor = np.median(rounds, axis=0)
+            ours, theirs, *floor = in_pairs(sides, quick=ours < 1e-3)
         return name, ours, theirs / self.share, floor
 
 
@@ -91,6 +90,21 @@ class Figure:
         cells += ["met" if ratio >= self.target else f"**miss**{self.floor}"]
         cells += ["" if self.peak is None else f"{self.peak / 1e6:.1f}"]
         return f"| {' | '.join(cells)} |"
+
+
+def in_pairs(sides: list[Callable[[], Any]], quick: bool) -> np.ndarray:
+    """The first side's median time, and the others' by their median ratio to it within a round.
+
+    The machine's load changes by the second, so a round is kept short. `quick` work wakes none of
+    BLAS's threads, and needs no pause to let them sleep.
+    """
+    if quick:
+        number = max(5, round(0.004 / min(timeit.repeat(sides[0], number=1))))
+        rounds = [[timeit.timeit(f, number=number) / number for f in sides] for _ in range(101)]
+    else:
+        rounds = [[seconds(side) for side in sides] for _ in range(11)]
+    times = np.array(rounds)
+    return np.median(times[:, 0]) * np.median(times / times[:, :1], axis=0)
 
 
 def seconds(work: Callable[[], Any]) -> float:

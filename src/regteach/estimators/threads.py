@@ -31,6 +31,8 @@ def each_block(fill: Callable[[slice], None], n: int, step: int, entries: int) -
 
     A large job is shared among threads, no more than BLAS is allowed. The results are the same.
     """
+    if n <= step:
+        return fill(slice(0, n))
     parts = blocks(n, step)
     threads = min(len(parts), MOST_THREADS) if entries >= SHARED_FROM else 1
     if threads > 1:

@@ -13,32 +13,32 @@ from scipy import fft, special
 from regteach.design import Array, Data
 
 
-def _variances(x: Array) -> tuple[Array, Array]:
-    """The mean variance within chains, and an estimate that counts the gaps between them too."""
-    (_, chains, n), means = x.shape, x.mean(axis=-1, keepdims=True)
-    inside, between = x - means, (means - means.mean(axis=1, keepdims=True))[..., 0]
+def _variances(x: Array) -> tuple[Array, Array, Array]:
+    """The mean variance within chains, one that counts the gaps between them too, and x centred."""
+    _, chains, n = x.shape
+    means = x.sum(axis=-1) / n
+    inside, between = x - means[..., None], means - means.sum(axis=1, keepdims=True) / chains
     within = np.vecdot(inside, inside).sum(axis=1) / (chains * (n - 1))
-    return within, within * (n - 1) / n + np.vecdot(between, between) / (chains - 1)
+    return within, within * (n - 1) / n + np.vecdot(between, between) / (chains - 1), inside
 
 
 def _r_hat(x: Array) -> Array:
-    within, pooled = _variances(x)
+    within, pooled, _ = _variances(x)
     return np.sqrt(pooled / within)
 
 
 def _n_eff(x: Array) -> Array:
-    (k, chains, n), (within, pooled) = x.shape, _variances(x)
+    (k, chains, n), (within, pooled, centred) = x.shape, _variances(x)
     padded = fft.next_fast_len(2 * n, real=True)
-    spectrum = fft.rfft(x - x.mean(axis=-1, keepdims=True), padded)
-    autocovariance = (
-        fft.irfft((spectrum.real**2 + spectrum.imag**2).mean(axis=1), padded)[:, :n] / n
-    )
+    spectrum = fft.rfft(centred, padded)
+    power = (spectrum.real**2 + spectrum.imag**2).sum(axis=1)
+    autocovariance = fft.irfft(power, padded)[:, :n] / (chains * n)
     rho = 1 - (within[:, None] - autocovariance) / pooled[:, None]
     rho[:, 0] = 1
     # Geyer's rule: true sums of neighbouring pairs are positive and falling, so the rest is noise.
-    pairs = rho[:, : (n - 1) // 2 * 2].reshape(k, -1, 2).sum(axis=-1)[:, :-1]
-    pairs = np.minimum.accumulate(pairs, axis=1).clip(min=0)
-    next_lag = rho[np.arange(k), 2 * np.count_nonzero(pairs, axis=1)].clip(min=0)
+    lags = max((n - 3) // 2 * 2, 0)
+    pairs = np.maximum(np.minimum.accumulate(rho[:, :lags:2] + rho[:, 1:lags:2], axis=1), 0)
+    next_lag = np.maximum(rho[np.arange(k), 2 * np.count_nonzero(pairs, axis=1)], 0)
     tau = 2 * pairs.sum(axis=1) - 1 + next_lag
     return chains * n / np.maximum(tau, 1 / np.log10(chains * n))
 

@@ -67,7 +67,7 @@ def factor(X: Array, y: Array, weights: Array | None = None, rough: bool = False
     """
     n, p = X.shape
     limit = 1 / (EPS * (32 * min(n, p) ** 0.5 + n**0.5))
-    kept = np.ones(p, bool) if p <= n else _spanning_columns(X, weights)
+    kept = ~np.zeros(p, bool) if p <= n else _spanning_columns(X, weights)
     columns = X if p <= n else X[:, kept]
     T = _rough_triangle(columns, y) if rough else triangle(columns, y, weights)
     with one_thread(T.size):

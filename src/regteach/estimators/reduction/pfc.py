@@ -155,7 +155,7 @@ def pfc(
     # Q'X / sqrt(n) is the root of the fitted values' covariance. As Q is centred, X may be shifted.
     if covariance == "unstructured":
         W, unused = whitener(design, r)
-        fitted = Q.T.dot(design.predictors - design.predictors[0]).dot(W) / n**0.5
+        fitted = Q.T.dot((X := design.predictors) - X[0]).dot(W) / n**0.5
         (eigenvalues, V), p = principal_axes(fitted), W.shape[1]
         B, log_dets = W.dot(V), partial(_unstructured, W, unused)
     else:

@@ -10,7 +10,6 @@ A knot is where another |z_j'r| reaches mu, or an active b_j reaches zero.
 """
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,7 +40,7 @@ def events(Z: Array, y: Array, lam_min: float, most: int, every: bool) -> tuple[
         mu_enter, entering, sign = waiting.first_to_enter(active, mu, max(mu - fall, end))
         if mu_enter <= end and mu - fall <= end + TIE * mu:
             active.land(mu - end, d)
-            return [*visited, (end, *active.coefficients())], waiting.lengths
+            return _note(visited, end, active), waiting.lengths
         if mu - fall > mu_enter:
             active.land(fall, d)
             mu -= fall
@@ -52,8 +51,16 @@ def events(Z: Array, y: Array, lam_min: float, most: int, every: bool) -> tuple[
                 mu = mu_enter
             waiting.exclude(entering, added=active.add(entering, sign))
         if every:
-            visited.append((mu, *active.coefficients()))
+            _note(visited, mu, active)
     raise ArithmeticError('The lasso path is circling among tied columns; try method="descent".')
+
+
+def _note(visited: list[Event], mu: float, active: ActiveSet) -> list[Event]:
+    """Add the solution at mu. Of the events at one knot, only the last is kept."""
+    if visited and mu >= visited[-1][0] * (1 - TIE):
+        visited.pop()
+    visited.append((mu, *active.coefficients()))
+    return visited
 
 
 def require_short_path(X: Array, lam_min: float) -> None:
@@ -77,7 +84,7 @@ def solve_at(Z: Array, y: Array, lam: float, most: int = 0) -> Array:
 def _without_rounding(B: Array, lengths: Array) -> Array:
     """Set to zero each coefficient whose effect is rounding error beside the largest."""
     effects = np.abs(B) * lengths
-    B[effects <= 1e-13 * effects.max(axis=-1, keepdims=True, initial=0)] = 0.0
+    B[effects <= 1e-13 * np.maximum.reduce(effects, -1, keepdims=True, initial=0)] = 0.0
     return B
 
 
@@ -99,9 +106,8 @@ class Knots:
         rows = np.arange(len(mus)).repeat(list(map(len, members)))
         B = np.zeros((len(mus), len(columns)))
         B[rows, columns.searchsorted(each)] = np.concatenate(values)
-        last_of_tie = [k for k, (a, b) in enumerate(pairwise([*mus, -1])) if b < a * (1 - TIE)]
-        B = _without_rounding(B.take(last_of_tie, axis=0), lengths[columns])
-        return cls(np.array([2 * mus[k] for k in last_of_tie]), B, columns, len(lengths))
+        B = _without_rounding(B, lengths[columns])
+        return cls(np.array([2 * mu for mu in mus]), B, columns, len(lengths))
 
     def between(self, lams: Array) -> Array:
         """The rows of B at any penalties: the path is straight between knots."""
