@@ -156,7 +156,7 @@ def across(operation: np.ufunc, X: Array, row: Array, out: Array | None = None) 
     numpy first copies X to a buffer, some thousands of entries at a time. If a few hundred already
     lie together in memory, that doubles the time, and a smaller buffer prevents it.
     """
-    if X.size < 20_000 or X.shape[X.strides[1] < X.strides[0]] < 256:
+    if X.size < 20_000 or X.ndim < 2 or X.shape[X.strides[1] < X.strides[0]] < 256:
         return operation(X, row, out=out)
     with np.errstate():  # it restores the buffer's size too
         np.setbufsize(256)

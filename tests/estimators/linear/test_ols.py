@@ -150,3 +150,12 @@ def test_prediction_intervals_take_the_weights_of_the_new_cases():
 
 def test_an_exact_fit_has_no_f():
     assert np.isnan(rt.ols([0.1, 0.2, 0.7, 1.3], [0.3, 0.6, 2.1, 3.9]).f)
+
+
+@pytest.mark.parametrize("unit", [1, 1e-170, 1e170])
+def test_many_columns_keep_their_standard_errors_in_units_too_extreme_to_square(unit):
+    rng = np.random.default_rng(0)
+    X, y, units = rng.normal(size=(600, 50)), rng.normal(size=600), np.r_[unit, np.ones(49)]
+    fit, theirs = rt.ols(X * units, y, intercept=False), sm.OLS(y, X).fit()
+    assert_matches(fit.b * units, theirs.params)
+    assert_matches(fit.se * units, theirs.bse)

@@ -10,6 +10,7 @@ from itertools import accumulate
 import numpy as np
 
 from regteach.design import Array
+from regteach.design.model import across
 
 Pair = tuple[Array, Array]
 
@@ -40,8 +41,8 @@ def slices(
     *pieces, rest = np.empty((count, *a.shape)) if out is None else out
     shift = power_of_two(bound) * (1.5 * 2.0 ** (52 - bits))
     for piece in pieces:  # adding the shift pushes all but the next `bits` digits off the end
-        np.add(a, shift, out=piece)
-        piece -= shift
+        across(np.add, a, shift, out=piece)
+        across(np.subtract, piece, shift, out=piece)
         a = np.subtract(a, piece, out=rest)
         shift = shift * 2.0**-bits
     return [*pieces, rest]

@@ -72,10 +72,9 @@ def factor(X: Array, y: Array, weights: Array | None = None, rough: bool = False
     T = _rough_triangle(columns, y) if rough else triangle(columns, y, weights)
     with one_thread(T.size):
         while True:
-            R = T[:-1, :-1]
+            R = T[:-1, :-1].copy("F")
             inverse = _invert(R)
-            norms = np.hypot.reduce(R, axis=0, initial=0)  # Q keeps lengths
-            se = np.hypot.reduce(inverse, axis=1, initial=0)
+            norms, se = _lengths(R.T), _lengths(inverse)  # Q keeps the lengths of X's columns
             condition = math.hypot(*map(operator.mul, se.tolist(), norms.tolist()))
             if condition * p**0.5 < limit or (j := _first_aliased(inverse, norms, limit)) is None:
                 return QR(R, inverse, T[:-1, -1], abs(T.item(-1)), norms, se, condition, kept)
@@ -146,6 +145,15 @@ def _spanning_columns(X: Array, weights: Array | None) -> NDArray[np.bool_]:
         trial = np.r_[chosen, start:stop]
         chosen, start = trial[factor(X[:, trial], np.zeros(n), weights).kept], stop
     return np.isin(np.arange(p), chosen)
+
+
+def _lengths(rows: Array) -> Array:
+    """The length of each row. ``hypot`` needs no squares that might overflow, but it is slow."""
+    if len(rows) > 40:
+        squares = np.einsum("ij,ij->i", rows, rows)
+        if squares.min() > 1e-280 and squares.max() < 1e280:
+            return np.sqrt(squares)
+    return np.hypot.reduce(rows, axis=1, initial=0)
 
 
 def _invert(R: Array) -> Array:

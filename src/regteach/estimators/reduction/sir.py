@@ -44,8 +44,8 @@ def slice_cases(y: Array, slices: int) -> NDArray[np.intp]:
     n, ordered = len(y), np.sort(y)
     cuts = ordered[:-1][ordered[:-1] < ordered[1:]]  # every value but the largest
     if len(cuts) >= slices:
-        ends = (ordered.item((n * h - 1) // slices) for h in range(1, slices))
-        cuts = np.array(sorted({min(end, cuts.item(-1)) for end in ends}))
+        ends = ordered[np.arange(n - 1, n * (slices - 1), n) // slices]
+        cuts = np.array(sorted(set(np.minimum(ends, cuts[-1]).tolist())))
     return cuts.searchsorted(y)
 
 
