@@ -7,7 +7,7 @@ from unittest import mock
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 import regteach as rt
 from regteach.design import make_design
@@ -16,7 +16,6 @@ from regteach.design.gram import smaller_gram
 from regteach.design.model import blocks, with_ones
 from regteach.design.scaling import center_and_scale
 from regteach.estimators.classification import climbing, likelihood, logistic, newton
-from regteach.estimators.fit import PANEL
 from regteach.estimators.linear.doubled import products, slices
 from regteach.estimators.linear.qr import sound_cholesky, triangle
 from regteach.estimators.linear.refinement import ROWS
@@ -119,16 +118,13 @@ def homotopy(X, y, lam):
 
 
 def variances(X):
-    """x'Vx at every row, by numpy's products with the panels of V's triangular root."""
-    root = np.ones((X.shape[1],) * 2)
+    """x'Vx at every row, by BLAS's product with V's triangular root."""
+    root = np.ones((X.shape[1],) * 2, order="F")
 
     def squares():
-        roots = np.empty(X.shape)
-        for some in blocks(len(root), PANEL):
-            np.matmul(X[:, : some.stop], root[: some.stop, some], out=roots[:, some])
-        np.vecdot(roots, roots)
+        np.einsum("ij,ij->j", roots := blas.dtrmm(1.0, root, X.T, trans_a=True), roots)
 
-    return "multiplying X by a triangle, and squaring", squares
+    return "multiplying X by a triangle", squares
 
 
 def newtons_matrices(X, y, fit):

@@ -14,7 +14,6 @@ from regteach.errors import listing
 from regteach.estimators.threads import each_block
 
 PANEL = 64
-WIDE = 96  # columns; from here it is quicker to keep each case's numbers together
 
 
 def linear(X: Array, b: Array) -> Array:
@@ -34,17 +33,16 @@ def moments(X: Array, b: Array, root: Array) -> Array:
     """
     both = np.concatenate([root.T, _zero_if_aliased(b)[None]])
     found, absent, aliased = np.empty((2, len(X))), len(b) - X.shape[1], len(b) - root.shape[1]
-    wide = len(b) >= WIDE
 
     def fill(rows: slice) -> None:
-        block = np.empty((len(both), len(x := X[rows])), order="F" if wide else "C")
+        block = np.empty((len(both), len(x := X[rows])))
         for j in range(0, len(both), PANEL):  # a panel at a time, to skip the triangle's zeros
             panel = both[j : j + PANEL, absent : j + PANEL + aliased]
             np.matmul(panel, x.T[: panel.shape[1]], out=block[j : j + PANEL])
         if absent:
             block += both[:, :1]
-        found[0, rows], r = block[-1], block[:-1].T
-        found[1, rows] = np.vecdot(r, r) if wide else np.einsum("ij,ij->i", r, r)
+        found[0, rows] = block[-1]
+        np.einsum("ij,ij->j", block[:-1], block[:-1], out=found[1, rows])
 
     each_block(fill, len(X), max(2**18 // len(b), 512), X.size)
     return found
