@@ -55,18 +55,18 @@ class Picture:
 
     def jpeg(self) -> bytes:
         """What was last drawn, for a move: this encodes several times faster than PNG."""
-        return self._encode(self._pixels(), format="jpeg", quality=90, subsampling=0)
+        return self._encode(self._pixels("RGBX"), format="jpeg", quality=90, subsampling=0)
 
     def png(self) -> bytes:
         """What was last drawn, without loss."""
-        return self._encode(self._pixels().convert("RGB"), format="png", compress_level=3)
+        return self._encode(self._pixels("RGB"), format="png", compress_level=3)
 
     def film(self, poses: Iterable[object], seconds: float) -> bytes:
         """An animated PNG that plays once. Each step of `poses` moves the artists for a frame."""
         frames = []
         for _ in poses:
             self.draw()
-            pixels = self._pixels().convert("RGB")
+            pixels = self._pixels("RGB")
             self._palette = self._palette or _palette(pixels)
             frames.append(pixels.quantize(palette=self._palette, dither=Image.Dither.NONE))
         timing = {"duration": 1000 * seconds / len(frames), "loop": 1}
@@ -79,10 +79,11 @@ class Picture:
             **timing,
         )
 
-    def _pixels(self) -> Image.Image:
+    def _pixels(self, mode: str) -> Image.Image:
+        """A view of the canvas in mode RGBX, or a copy in mode RGB."""
         size = self.canvas.get_width_height()
         buffer: Any = self.canvas.buffer_rgba()
-        return Image.frombuffer("RGBX", size, buffer, "raw", "RGBX", 0, 1)
+        return Image.frombuffer(mode, size, buffer.cast("B"), "raw", "RGBX", 0, 1)
 
     @staticmethod
     def _encode(image: Image.Image, **options: Any) -> bytes:
