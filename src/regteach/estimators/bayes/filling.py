@@ -51,8 +51,8 @@ def drawn_products(data: Patterns, K: Array, rng: np.random.Generator) -> Array:
         k = batch.gaps.shape[1]
         noise = rng.standard_normal((len(K), len(batch.rows), k))
         if len(batch.folded):  # many rows of noise have the cross-products of one random triangle
-            df = batch.folded[:, None] - np.arange(k) + np.zeros((len(K), 1, 1))
-            noise[:, batch.spare] = bartlett(rng, df, k)
+            df = batch.folded[:, None] - np.arange(k)
+            noise[:, batch.spare] = bartlett(rng, df, (len(K), *df.shape, k))
         filled, _ = fill(batch, K, noise)
         S = S + filled.mT @ filled
     return S

@@ -60,7 +60,7 @@ class Conjugate:
 
         Read from the last row up, this is sigma^2 = 2b / chi^2, then beta = m + sigma R^-1 normal.
         """
-        A = bartlett(rng, np.full((size, self.q), self.df), self.U.shape[-1])
+        A = bartlett(rng, self.df, (size, self.U.shape[-1], self.q))
         return inv(self.U) @ A
 
     def expected_root(self) -> Array:
@@ -115,15 +115,15 @@ class Conjugate:
         return Conjugate(self.U - self.U[:, :1] * origin, self.df, self.q)
 
 
-def bartlett(rng: np.random.Generator, df: Array, rows: int) -> Array:
+def bartlett(rng: np.random.Generator, df: Array | float, shape: tuple[int, ...]) -> Array:
     """The last columns of a random triangle: normals above a diagonal of chi variables.
 
-    It has one column for each entry in the last axis of `df`, the chi's degrees of freedom.
+    `shape` ends with the numbers of rows and columns. `df` is for all the chis, or for each.
     """
-    *stack, q = df.shape
+    *stack, rows, q = shape
     above, diagonal = _masks(rows, q)
-    chi = np.sqrt(rng.chisquare(df))[..., None, :]
-    return above * rng.standard_normal((*stack, rows, q)) + diagonal * chi
+    chi = np.sqrt(rng.chisquare(df, (*stack, q)))[..., None, :]
+    return above * rng.standard_normal(shape) + diagonal * chi
 
 
 @lru_cache(maxsize=64)
