@@ -642,7 +642,8 @@ slope_despite_gaps = Exercise(
         "needs them not to "
         "depend on y, given x. Where both hold, one of the two uses more of the data.",
         "1. Decide which method each reason calls for.\n2. For likelihood, repeat `em_normal_step` "
-        "on the columns x and y about 100 times, and divide their covariance by the variance of x."
+        "on the columns x and y about 20 times, from the complete cases' mean and covariance, and "
+        "divide the covariance of x and y by the variance of x."
         "\n3. Otherwise fit least squares to the rows where x is present.",
     ],
     mistakes=[

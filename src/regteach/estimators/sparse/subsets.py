@@ -12,6 +12,7 @@ from regteach.design import Array, Data, Design, Missing, make_design
 from regteach.design.arguments import count
 from regteach.errors import listing
 from regteach.estimators.linear.qr import factor
+from regteach.estimators.sparse.active import DEPENDENT
 from regteach.estimators.sparse.branch_and_bound import ALTERNATIVES, search
 from regteach.estimators.sparse.compression import scale_and_compress
 from regteach.estimators.sparse.forms import only_one
@@ -93,7 +94,7 @@ def _search(design: Design, only: int | None) -> SubsetPath:
 
 def _distinct_columns(Z: Array) -> list[int]:
     """Those that are not zero or a copy of an earlier one, neither of which can help a subset."""
-    lengths, (later, earlier) = np.linalg.norm(Z, axis=0), np.tril_indices(Z.shape[1], -1)
-    cross = np.sign(Z.T @ Z)[later, earlier]
-    gaps = np.linalg.norm(Z[:, later] - cross * Z[:, earlier], axis=0)
-    return np.setdiff1d(np.flatnonzero(lengths), later[gaps <= 1e-9 * lengths[later]]).tolist()
+    G = Z.T @ Z
+    gaps = Z[:, :, None] - np.sign(G) * Z[:, None]  # between each pair of columns, up to sign
+    first = (np.vecdot(gaps.T, gaps.T) <= DEPENDENT**2 * G.diagonal()).argmax(axis=0)
+    return [j for j, i in enumerate(first.tolist()) if i == j and G[j, j] > 0]
