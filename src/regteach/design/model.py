@@ -116,10 +116,9 @@ def column_names(
     labels: int | tuple[Any, ...], intercept: bool = False, stem: str = "x"
 ) -> pd.Index:
     """The labels as text, or x1, x2, ... if only their number is known."""
-    names = (
-        [f"{stem}{j + 1}" for j in range(labels)] if isinstance(labels, int) else map(str, labels)
-    )
-    return pd.Index([INTERCEPT] * intercept + list(names))
+    if isinstance(labels, int):
+        labels = tuple(f"{stem}{j + 1}" for j in range(labels))
+    return pd.Index([INTERCEPT] * intercept + list(map(str, labels)))
 
 
 def positions(n: int) -> pd.Index:
@@ -156,7 +155,8 @@ def across(operation: np.ufunc, X: Array, row: Array, out: Array | None = None) 
     numpy first copies X to a buffer, some thousands of entries at a time. If a few hundred already
     lie together in memory, that doubles the time, and a smaller buffer prevents it.
     """
-    if X.size < 20_000 or X.ndim < 2 or X.shape[X.strides[1] < X.strides[0]] < 256:
+    together = X.shape[-1] if X.strides[-1] < X.strides[0] else len(X)
+    if X.size < 20_000 or together < 256:
         return operation(X, row, out=out)
     with np.errstate():  # it restores the buffer's size too
         np.setbufsize(256)

@@ -51,7 +51,7 @@ def drawn_products(data: Patterns, K: Array, rng: np.random.Generator) -> Array:
         k = batch.gaps.shape[1]
         noise = rng.standard_normal((len(K), len(batch.rows), k))
         if len(batch.folded):  # many rows of noise have the cross-products of one random triangle
-            df = batch.folded[:, None] - np.arange(k)
+            df = batch.folded[:, None] - np.arange(k, dtype=float)
             noise[:, batch.spare] = bartlett(rng, df, (len(K), *df.shape, k))
         filled, _ = fill(batch, K, noise)
         S = S + filled.mT @ filled

@@ -24,7 +24,7 @@ ScaleRule: TypeAlias = Callable[[Array, Array], Array]  # the residuals and last
 TOLERANCE = 1e-11  # a move of the fitted values, in units of the scale
 MOST_STEPS = 5000
 PATIENCE = 10  # setbacks
-STEADY = 2e-4  # a move after which the fit no longer changes its mind
+STEADY = 2e-4  # a move so small that the fit has chosen its minimum
 
 
 def mad(e: Array, _: Array | None = None) -> Array:

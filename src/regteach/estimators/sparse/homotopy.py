@@ -26,7 +26,7 @@ Event = tuple[float, NDArray[np.intp], Array]  # mu, the active columns, their c
 
 @np.errstate(divide="ignore", over="ignore", invalid="ignore")  # some columns never enter
 def events(Z: Array, y: Array, lam_min: float, most: int, every: bool) -> tuple[list[Event], Array]:
-    """The solution at `lam_min`, after that at `every` knot, and the lengths of Z's columns.
+    """The solution at `lam_min` or at `every` knot down to it, and the lengths of Z's columns.
 
     With more than `most` knots, unless that is 0, it raises ArithmeticError.
     """
