@@ -166,11 +166,14 @@ def test_aliased_and_wide_designs():
     assert wide.scale == 0 and np.abs(wide.e).max() < 1e-10
 
 
-def test_a_level_that_loses_all_its_weight_is_named():
-    _, y = problem()
-    data = pd.DataFrame({"y": np.r_[100, -100, y], "g": ["rare"] * 2 + ["common"] * len(y)})
-    with pytest.raises(ValueError, match=r"no weight.*g\[T.rare\]"):
-        rt.m_estimate("y ~ g", data, "bisquare")
+@pytest.mark.parametrize("n, far", [(60, 100), (60, 20), (3000, 20)])
+def test_a_level_that_loses_all_its_weight_is_named(n, far):
+    """Rounding error must not carry the level to one of its two cases, whatever the data."""
+    for seed in range(12):
+        _, y = problem(seed, n)
+        data = pd.DataFrame({"y": np.r_[far, -far, y], "g": ["rare"] * 2 + ["common"] * n})
+        with pytest.raises(ValueError, match=r"no weight.*g\[T.rare\]"):
+            rt.m_estimate("y ~ g", data, "bisquare")
 
 
 def test_the_start_chooses_among_local_minima():

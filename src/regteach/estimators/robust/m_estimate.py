@@ -40,6 +40,8 @@ def reweight(Q: Array, loss: Loss, u: Array, caution: Array | float = 1.0) -> Ar
     """
     psi = loss.psi(u)
     W = np.maximum(caution * psi / (u + 1e-12 / u), loss.dpsi(u))  # finite at u = 0
+    if np.count_nonzero(W) < W.size:  # rounding error must not move what no case holds in place
+        W = np.where(W == 0, 1e-3 * W.max(axis=1, keepdims=True), W)
     return batches.solve(batches.gram(Q, W), psi.dot(Q))
 
 
