@@ -36,7 +36,7 @@ def each_block(fill: Callable[[slice], None], n: int, step: int, entries: int) -
     parts = blocks(n, step)
     threads = min(len(parts), MOST_THREADS) if entries >= SHARED_FROM else 1
     if threads > 1:
-        threads = min([threads, *(blas.num_threads for blas in _libraries())])
+        threads = min([threads, *(blas.get_num_threads() for blas in _libraries())])
     if threads < 2:
         for block in parts:
             fill(block)
@@ -51,7 +51,7 @@ def each_block(fill: Callable[[slice], None], n: int, step: int, entries: int) -
 @contextmanager
 def _limited() -> Iterator[None]:
     """threadpoolctl's own ``limit`` also describes each library, which is slower than the rest."""
-    before = [(blas, threads) for blas in _libraries() if (threads := blas.num_threads) != 1]
+    before = [(blas, n) for blas in _libraries() if (n := blas.get_num_threads()) != 1]
     try:
         for blas, _ in before:
             blas.set_num_threads(1)
