@@ -83,7 +83,8 @@ class Picture:
         """A view of the canvas in mode RGBX, or a copy in mode RGB."""
         size = self.canvas.get_width_height()
         buffer: Any = self.canvas.buffer_rgba()
-        return Image.frombuffer(mode, size, buffer.cast("B"), "raw", "RGBX", 0, 1)
+        read = Image.frombuffer if mode == "RGBX" else Image.frombytes
+        return read(mode, size, buffer.cast("B"), "raw", "RGBX", 0, 1)
 
     @staticmethod
     def _encode(image: Image.Image, **options: Any) -> bytes:
