@@ -76,11 +76,20 @@ def progress(steps: Iterable[T], total: int, label: str) -> Iterator[T]:
     for done, step in enumerate(remaining, 1):
         yield step
         if monotonic() - start > 1 and done < total:
-            from rich.console import Console
-            from rich.progress import track
+            yield from _with_bar(remaining, done, total, label)
 
-            console = Console(stderr=True)
-            unseen = not (console.is_terminal or console.is_jupyter)
-            yield from track(
-                remaining, label, total, done, console=console, transient=True, disable=unseen
-            )
+
+def _with_bar(steps: Iterator[T], done: int, total: int, label: str) -> Iterator[T]:
+    """The bar is redrawn between steps. From a thread, its messages could cross another bar's."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console, drawn = Console(stderr=True), monotonic()
+    unseen = not (console.is_terminal or console.is_jupyter)
+    with Progress(console=console, auto_refresh=False, transient=True, disable=unseen) as bar:
+        task = bar.add_task(label, total=total, completed=done)
+        for completed, step in enumerate(steps, done + 1):
+            yield step
+            if monotonic() - drawn > 0.1:
+                bar.update(task, completed=completed, refresh=True)
+                drawn = monotonic()
