@@ -1,15 +1,13 @@
 """How results show themselves: HTML in a notebook, text in a terminal."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from html import escape
 from importlib import import_module
-from time import monotonic
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
-T = TypeVar("T")
 MOST_ROWS = 60
 
 
@@ -68,28 +66,3 @@ def plotter(name: str) -> Any:
     It is looked up by name when called, so the mathematics never imports matplotlib.
     """
     return getattr(import_module("regteach.plots"), name)
-
-
-def progress(steps: Iterable[T], total: int, label: str) -> Iterator[T]:
-    """Yield the steps, and show a progress bar once they have taken a second."""
-    start, remaining = monotonic(), iter(steps)
-    for done, step in enumerate(remaining, 1):
-        yield step
-        if monotonic() - start > 1 and done < total:
-            yield from _with_bar(remaining, done, total, label)
-
-
-def _with_bar(steps: Iterator[T], done: int, total: int, label: str) -> Iterator[T]:
-    """The bar is redrawn between steps. From a thread, its messages could cross another bar's."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console, drawn = Console(stderr=True), monotonic()
-    unseen = not (console.is_terminal or console.is_jupyter)
-    with Progress(console=console, auto_refresh=False, transient=True, disable=unseen) as bar:
-        task = bar.add_task(label, total=total, completed=done)
-        for completed, step in enumerate(steps, done + 1):
-            yield step
-            if monotonic() - drawn > 0.1:
-                bar.update(task, completed=completed, refresh=True)
-                drawn = monotonic()

@@ -22,6 +22,14 @@ app = typer.Typer(
 )
 
 
+@app.callback()
+def _before_any_command() -> None:
+    # Jupyter imports jsonschema, which spends up to 2 s on this optional package. It checks the
+    # "iri" format, which no schema of Jupyter's or nbgrader's uses. None makes it seem absent.
+    modules: dict[str, Any] = sys.modules
+    modules.setdefault("rfc3987_syntax", None)
+
+
 def command(example: str, **options: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Register a command, whose user's mistakes end in one message and exit status 1."""
 

@@ -10,9 +10,10 @@ import pandas as pd
 from regteach.design import Array
 from regteach.design.arguments import count
 from regteach.diagnostics.ratio import beta_tails, exact_tails
-from regteach.display import Result, Summary, progress
+from regteach.display import Result, Summary
 from regteach.estimators.linear.cases import Cases
 from regteach.estimators.linear.result import LeastSquaresFit
+from regteach.progress_bar import progress
 
 Alternative = Literal["two-sided", "positive", "negative"]
 MOST_EXACT_CASES, MOST_EXACT_WORK = 5000, 5e6  # the work of the exact law grows as n p^2

@@ -14,7 +14,7 @@ import numpy as np
 
 from regteach.design import Array, Data, Seed
 from regteach.design.arguments import count
-from regteach.display import progress
+from regteach.progress_bar import progress
 from regteach.theory.laws import Errors, as_law
 from regteach.theory.simulation import Model, Simulation, read_model
 

@@ -15,7 +15,8 @@ import pandas as pd
 
 from regteach.design import Array, Seed
 from regteach.design.arguments import count
-from regteach.display import Result, Summary, plotter, progress
+from regteach.display import Result, Summary, plotter
+from regteach.progress_bar import progress
 
 BETA = np.array([2.0, 1.0, 1.0, 0.0])
 METHODS = ("lasso", "adaptive lasso", "least squares", "oracle")

@@ -14,8 +14,9 @@ from scipy import special
 
 from regteach.design import Array, Seed
 from regteach.design.arguments import count
-from regteach.display import Result, Summary, plotter, progress
+from regteach.display import Result, Summary, plotter
 from regteach.estimators.sparse.homotopy import solve_at
+from regteach.progress_bar import progress
 
 
 def donoho_tanner_curve(delta: ArrayLike) -> Array:

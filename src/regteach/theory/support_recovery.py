@@ -19,7 +19,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from regteach.design import Array, Seed
 from regteach.design.arguments import count, nonnegative, positive
-from regteach.display import Result, Summary, plotter, progress
+from regteach.display import Result, Summary, plotter
+from regteach.progress_bar import progress
 
 THETAS = tuple(np.arange(1, 13) / 5)
 MOST_ENTRIES = 20_000_000  # of one design

@@ -11,8 +11,9 @@ from regteach.design import Array, Data, Missing, make_design
 from regteach.design.arguments import count, positive
 from regteach.design.columns import read_vector
 from regteach.design.finite import require_finite
-from regteach.display import Summary, number, progress
+from regteach.display import Summary, number
 from regteach.estimators.fit import Fit
+from regteach.progress_bar import progress
 
 Positions = NDArray[np.intp]
 MOST_CASES = 5_000  # every case weighs on every other, so the work grows as n squared

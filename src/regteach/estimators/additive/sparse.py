@@ -16,12 +16,13 @@ import pandas as pd
 from regteach.design import Array, Data, Design, Missing, make_design
 from regteach.design.arguments import count, nonnegative
 from regteach.design.model import Columns
-from regteach.display import Summary, number, plotter, progress
+from regteach.display import Summary, number, plotter
 from regteach.estimators.additive.backfitting import backfit
 from regteach.estimators.additive.result import AdditiveFit
 from regteach.estimators.additive.smoothers import Smoother, regression_spline
 from regteach.estimators.additive.terms import smoothers_for
 from regteach.estimators.path import Path
+from regteach.progress_bar import progress
 
 
 def solve(start: AdditiveFit, lam: float, max_sweeps: int, tolerance: float = 1e-9) -> AdditiveFit:

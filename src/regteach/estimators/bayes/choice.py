@@ -7,11 +7,11 @@ import pandas as pd
 from scipy.special import softmax
 
 from regteach.design import Data
-from regteach.display import progress
 from regteach.estimators.bayes.incomplete import incomplete_design
 from regteach.estimators.bayes.model import joint_model
 from regteach.estimators.bayes.prior import NormalInverseGamma
 from regteach.estimators.bayes.variational import raise_bound
+from regteach.progress_bar import progress
 
 MOST_TERMS = 12
 

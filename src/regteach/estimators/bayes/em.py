@@ -11,7 +11,6 @@ from regteach.design.arguments import count, positive
 from regteach.design.columns import read_columns
 from regteach.design.finite import require_finite
 from regteach.design.model import Columns, column_names
-from regteach.display import progress
 from regteach.errors import ConvergenceWarning
 from regteach.estimators.bayes.em_results import Ascent, EMFit, NormalEstimate
 from regteach.estimators.bayes.filling import expected_products
@@ -20,6 +19,7 @@ from regteach.estimators.bayes.law import LOG_2PI
 from regteach.estimators.bayes.patterns import group
 from regteach.estimators.bayes.posterior import uncentered
 from regteach.estimators.linear.qr import EPS
+from regteach.progress_bar import progress
 
 SINGULAR = 1e-6  # a column's residual spread, as a share of its whole spread
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from regteach.design import Array, Data, Seed
 from regteach.design.arguments import count
-from regteach.display import progress
 from regteach.errors import ConvergenceWarning
 from regteach.estimators.bayes.filling import drawn_products
 from regteach.estimators.bayes.gibbs_result import GibbsFit
@@ -16,6 +15,7 @@ from regteach.estimators.bayes.incomplete import incomplete_design
 from regteach.estimators.bayes.model import Model, joint_model
 from regteach.estimators.bayes.posterior import MOST_NUMBERS, parameters
 from regteach.estimators.bayes.prior import NormalInverseGamma
+from regteach.progress_bar import progress
 
 MOST_CHAINS = 16
 KEPT_FOR_IMPUTING = 25  # sweeps of each chain

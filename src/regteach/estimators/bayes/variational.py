@@ -9,7 +9,7 @@ import numpy as np
 
 from regteach.design import Array, Data
 from regteach.design.arguments import count, positive
-from regteach.display import Summary, progress
+from regteach.display import Summary
 from regteach.errors import ConvergenceWarning
 from regteach.estimators.bayes.filling import expected_products
 from regteach.estimators.bayes.incomplete import gaps_note, incomplete_design
@@ -17,6 +17,7 @@ from regteach.estimators.bayes.law import Conjugate
 from regteach.estimators.bayes.model import Model, joint_model
 from regteach.estimators.bayes.posterior import PosteriorFit
 from regteach.estimators.bayes.prior import NormalInverseGamma
+from regteach.progress_bar import progress
 
 
 def updates(model: Model, independent: bool = False) -> Iterator[tuple[Conjugate, float]]:

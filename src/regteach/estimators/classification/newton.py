@@ -19,11 +19,11 @@ import numpy as np
 from scipy.linalg import lapack
 
 from regteach.design import Array
-from regteach.display import progress
 from regteach.estimators.classification.climbing import climb
 from regteach.estimators.classification.likelihood import deviance, information, uphill
 from regteach.estimators.classification.separation import Separated, refuse_separation
 from regteach.estimators.threads import LARGE_MATRIX, one_thread
+from regteach.progress_bar import progress
 
 WARY_AFTER = 7  # steps. Most fits have converged by then, and separated classes never do
 MANY_UNKNOWNS = 50  # from here `climb` saves more than it costs

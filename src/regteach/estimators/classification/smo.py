@@ -15,7 +15,7 @@ import numpy as np
 from numba import njit
 
 from regteach.design import Array
-from regteach.display import progress
+from regteach.progress_bar import progress
 
 ROUND = 1000  # steps between looks at the duality gap, and at the keyboard
 PATIENCE, MOST_TOGETHER = 30, 300  # rounds before, and cases in, `_move_together`

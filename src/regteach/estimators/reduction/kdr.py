@@ -15,12 +15,12 @@ from threadpoolctl import threadpool_limits
 from regteach.design import Array, Data, Design, Missing, Seed
 from regteach.design.arguments import count, positive
 from regteach.design.scaling import center_and_scale
-from regteach.display import progress
 from regteach.errors import ConvergenceWarning
 from regteach.estimators.kernels import Kernel
 from regteach.estimators.reduction.kernel_criterion import Criterion, features, ridge_coefficients
 from regteach.estimators.reduction.result import Reduction, by_dimension
 from regteach.estimators.reduction.whitening import read_regression, whitener
+from regteach.progress_bar import progress
 
 MOST_CASES = 5_000
 FOLDS = 5

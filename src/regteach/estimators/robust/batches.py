@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from scipy.linalg import lapack
 
 from regteach.design import Array, Design
-from regteach.display import progress
 from regteach.errors import ConvergenceWarning
 from regteach.estimators.linear.qr import EPS, QR, factor
 from regteach.estimators.threads import THREADED_FROM
+from regteach.progress_bar import progress
 
 State: TypeAlias = tuple[Array, ...]
 Flags: TypeAlias = NDArray[np.bool_]

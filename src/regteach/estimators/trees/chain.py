@@ -7,9 +7,9 @@ import numpy as np
 
 from regteach.design import Data, Design, Missing, Seed, make_design
 from regteach.design.arguments import count
-from regteach.display import progress
 from regteach.estimators.trees.posterior import BartFit
 from regteach.estimators.trees.prior import BartPrior, candidate_cuts, guess_sigma, to_bins
+from regteach.progress_bar import progress
 
 MOST_TREES = 5_000
 MOST_KEPT = 5_000_000  # trees times draws: about 300 MB

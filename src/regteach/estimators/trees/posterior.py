@@ -11,9 +11,10 @@ from scipy.special import ndtri
 
 from regteach.design import Array, Data
 from regteach.design.arguments import fraction
-from regteach.display import Summary, number, progress
+from regteach.display import Summary, number
 from regteach.estimators.fit import Fit
 from regteach.estimators.trees.prior import to_bins
+from regteach.progress_bar import progress
 
 BLOCK = 1024  # cases evaluated at a time
 MOST_VALUES = 100_000_000

@@ -10,8 +10,9 @@ import pandas as pd
 
 from regteach.design import Array, Data, Design, make_design
 from regteach.design.model import Seed
-from regteach.display import Result, Summary, number, progress
+from regteach.display import Result, Summary, number
 from regteach.estimators.validation.folds import Fold, Folds, read_folds
+from regteach.progress_bar import progress
 
 
 @dataclass(frozen=True, eq=False, repr=False)

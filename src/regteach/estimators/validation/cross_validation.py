@@ -8,11 +8,11 @@ import numpy as np
 
 from regteach.design import Array, Data, Missing
 from regteach.design.model import Seed
-from regteach.display import progress
 from regteach.estimators.path import Path
 from regteach.estimators.threads import FITS_IN_CACHE, one_thread
 from regteach.estimators.validation.folds import Fold, Folds, read_folds
 from regteach.estimators.validation.result import CrossValidation
+from regteach.progress_bar import progress
 
 
 def fold_error(method: Callable[..., Path], whole: Path, fold: Fold, grid: Array) -> Array:
