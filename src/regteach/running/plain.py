@@ -4,6 +4,7 @@ Self-checks use this too, so an answer gets its own copy of each input and is ju
 in a notebook as in a class.
 """
 
+import math
 import sys
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Mapping
@@ -138,6 +139,6 @@ def _decode(data: Any, function: Callable[[int], Callable[..., Any]] | None) -> 
 
 def _small(shape: list[int]) -> list[int]:
     """Refuse a shape such as (0, 10**12), which takes no bytes to send and an age to loop over."""
-    if np.prod([max(float(length), 1) for length in shape]) > 10**7:
+    if math.prod(max(float(length), 1) for length in shape) > 10**7:
         raise ValueError("array too large")
     return shape

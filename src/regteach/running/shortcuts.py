@@ -8,7 +8,7 @@ hide it.
 import sys
 import threading
 import tracemalloc
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from types import CodeType, FrameType
 from typing import Any
@@ -26,6 +26,7 @@ class Watcher:
         self._innocent: dict[int, CodeType] = {}  # by id, since hashing code is slow
         self._set_profile = sys.setprofile
         self._paused = False
+        self._event = self._profiler() if any(map(_within_reach, rules)) else None
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -64,12 +65,18 @@ class Watcher:
             if peak > 8e6 and len(sys.modules) == modules:  # an import takes memory too
                 self.broken = self.broken or LARGE_ARRAYS
 
-    def _event(self, frame: FrameType, event: str, arg: Any) -> None:
-        if event == "call":
-            if id(frame.f_code) not in self._innocent:
-                self._examine(frame)
-        elif arg is self._set_profile and event == "c_call" and not self._paused:
-            self.broken = self.broken or TAMPERING
+    def _profiler(self) -> Callable[[FrameType, str, Any], None]:
+        """It runs at every call and return, so what it looks at is held in a closure."""
+        innocent, set_profile = self._innocent, self._set_profile
+
+        def profiler(frame: FrameType, event: str, arg: Any) -> None:
+            if event == "call":
+                if id(frame.f_code) not in innocent:
+                    self._examine(frame)
+            elif arg is set_profile and event == "c_call" and not self._paused:
+                self.broken = self.broken or TAMPERING
+
+        return profiler
 
     def _examine(self, frame: FrameType) -> None:
         module, function = f"{frame.f_globals.get('__name__')}.", frame.f_code.co_name
@@ -80,6 +87,11 @@ class Watcher:
                     self.broken = self.broken or rule
                 return
         self._innocent[id(frame.f_code)] = frame.f_code
+
+
+def _within_reach(rule: str) -> bool:
+    """Whether the rule needs the profiler. A worker has made the checker impossible to import."""
+    return rule not in (TAMPERING, LARGE_ARRAYS) and sys.modules.get(rule, ...) is not None
 
 
 def _importing(frame: FrameType | None) -> bool:

@@ -43,15 +43,16 @@ def search(qr: QR, record: Array, holder: NDArray[np.int64]) -> None:
     while stack:
         nodes = stack.pop()
         N, f, p = nodes.a.shape
-        cost = (nodes.a.reshape(-1, p) @ qr.Qty).reshape(N, f) ** 2 / np.vecdot(nodes.a, nodes.a)
-        bound = nodes.rss[:, None] + np.sort(cost, axis=1)  # after 1, 2, ..., f drops
+        cost = nodes.a.reshape(-1, p).dot(qr.Qty).reshape(N, f) ** 2 / np.vecdot(nodes.a, nodes.a)
+        bound = nodes.rss[:, None] + cost
+        bound.sort()  # after 1, 2, ..., f drops
         size = np.bitwise_count(nodes.model)[:, None] - np.arange(1, f + 1)
-        promising = bound < record[size] * (1 - 1e-12) - rounding
-        for i in np.flatnonzero(promising[:, 0]):  # for one drop, the bound is attained
+        promising = bound < (record * (1 - 1e-12) - rounding)[size]
+        for i in promising[:, 0].nonzero()[0]:  # for one drop, the bound is attained
             if bound[i, 0] < record[size[i, 0]]:
                 record[size[i, 0]] = bound[i, 0]
                 holder[size[i, 0]] = nodes.model[i] - nodes.free[i, cost[i].argmin()]
-        alive = np.flatnonzero(promising[:, 1:].any(axis=1))
+        (alive,) = np.logical_or.reduce(promising[:, 1:], 1).nonzero()
         stack += [_branch(nodes, cost, alive[i : i + BATCH]) for i in range(0, len(alive), BATCH)]
         if (seen := seen + N) > MOST_NODES:
             raise ValueError(
@@ -61,12 +62,14 @@ def search(qr: QR, record: Array, holder: NDArray[np.int64]) -> None:
 
 
 def _branch(nodes: Nodes, cost: Array, alive: NDArray[np.intp]) -> Nodes:
-    """The children of these nodes: first with the costliest column fixed, then with it dropped."""
-    order = np.argsort(cost[alive], axis=1)
-    last, rest = (alive, order[:, -1]), (alive[:, None], order[:, :-1])
-    model, rss, free = nodes.model[alive], nodes.rss[alive], nodes.free[rest]
-    a, gone = nodes.a[rest], nodes.a[last]
-    share = (a @ gone[:, :, None]) / np.vecdot(gone, gone)[:, None, None]
-    fixed = (model, rss, free, a)
-    dropped = (model - nodes.free[last], rss + cost[last], free, a - share * gone[:, None])
-    return Nodes._make(map(np.concatenate, zip(fixed, dropped, strict=True)))
+    """Each node's two children: one with the costliest column fixed, and one with it dropped."""
+    _, f, p = nodes.a.shape
+    order = f * alive[:, None] + cost[alive].argsort()  # places among all N f free columns
+    last, rest, rows = order[:, -1], order[:, :-1].repeat(2, axis=0), nodes.a.reshape(-1, p)
+    model, rss = nodes.model[alive].repeat(2), nodes.rss[alive].repeat(2)
+    a, gone, dropped = rows.take(rest, axis=0), rows.take(last, axis=0), slice(1, None, 2)
+    model[dropped] -= nodes.free.take(last)
+    rss[dropped] += cost.take(last)
+    share = (a[dropped] @ gone[:, :, None]) / np.vecdot(gone, gone)[:, None, None]
+    a[dropped] -= share * gone[:, None]
+    return Nodes(model, rss, nodes.free.take(rest), a)

@@ -21,21 +21,21 @@ def forward_steps(Z: Array, y: Array, most: int) -> tuple[list[int], Array]:
     Z is overwritten.
     """
     V, e = np.asfortranarray(Z), y.copy()
-    spanned = DEPENDENT**2 * np.einsum("ij,ij->j", V, V)
+    spanned = DEPENDENT**2 * np.vecdot(V.T, V.T)
     order, rss = [], [e @ e]
     with one_thread(V.size):
         for _ in range(min(most, *Z.shape)):
-            squares = np.einsum("ij,ij->j", V, V)
-            usable = squares > spanned
-            if not usable.any():
+            squares = np.vecdot(V.T, V.T)
+            (usable,) = (squares > spanned).nonzero()
+            if not len(usable):
                 break
-            gain = np.divide((e @ V) ** 2, squares, out=-np.ones_like(squares), where=usable)
-            j = int(np.argmax(gain >= gain.max() * (1 - 1e-12)))  # of tied columns, the first
-            q = V[:, j] / np.sqrt(squares[j])
-            e -= q * (q @ e)
-            V = blas.dger(-1.0, q, q @ V, a=V, overwrite_a=True)  # V - q q'V, without a copy
-            order.append(j)
-            rss.append(e @ e)
+            gain = e.dot(V)[usable] ** 2 / squares[usable]
+            tied = gain >= gain.item(gain.argmax()) * (1 - 1e-12)
+            order.append(j := usable.item(tied.argmax()))  # of tied columns, the first
+            q = V[:, j] / squares.item(j) ** 0.5
+            e -= q * q.dot(e)
+            V = blas.dger(-1.0, q, q.dot(V), a=V, overwrite_a=True)  # V - q q'V, without a copy
+            rss.append(e.dot(e))
     return order, np.array(rss)
 
 

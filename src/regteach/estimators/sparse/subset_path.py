@@ -75,7 +75,7 @@ class SubsetPath(LinearPath):
         for theta, size in zip(thetas, values, strict=True):
             if columns := self.subsets[size]:
                 qr = factor(Z[:, columns], y)
-                theta[columns] = np.nan_to_num(qr.spread(qr.solve(qr.Qty)))
+                theta[columns] = qr.spread(qr.solve(qr.Qty), 0.0)
         return thetas
 
     @property
