@@ -3,10 +3,12 @@
 SIR and PFC are told the dimension, as their peers must be; at 100 x 8, choosing it adds a tenth and
 a quarter to their times. No Python peer has principal fitted components, so they race canonical
 correlation, which has the same directions; none was found for kernel dimension reduction.
-Plots are built and drawn. The tour's row is the mean time between different pictures in a recording
-of Chromium's screen, over five seconds of play in JupyterLab, drawn without a GPU.
+Plots are built and drawn. The tour's row is the mean time between screen updates that bring a new
+picture, in Chromium's trace of ten seconds of play in JupyterLab, drawn without a GPU. Recording the
+screen instead would take half a core, and on two cores that halves the rate.
 """
 
+import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,7 +25,7 @@ import regteach as rt
 from benchmarks import floors
 from benchmarks.race import Figure, Race, correlated
 from tests.browser.driver import CHROMIUM
-from tests.browser.tour import changes_on_screen, olive_tour
+from tests.browser.tour import olive_tour
 
 
 def same_span(ours, theirs):
@@ -75,11 +77,24 @@ def drawing(name, table):
     return Race(f"{name}, olive", lambda: lines_drawn(rt.plots), peer)
 
 
+def new_pictures(page, seconds):
+    """The times of those screen updates for which Chromium had to decode a picture."""
+    browser, timeline = page.context.browser, "disabled-by-default-devtools.timeline"
+    browser.start_tracing(page=page, categories=[timeline, f"{timeline}.frame"])
+    page.wait_for_timeout(1000 * seconds)
+    events = json.loads(browser.stop_tracing())["traceEvents"]
+    drawn, decoded = (
+        np.sort([(e["ts"] + e.get("dur", 0)) / 1e6 for e in events if e["name"] == name])
+        for name in ("DrawFrame", "Decode LazyPixelRef")
+    )
+    return np.unique(drawn[drawn.searchsorted(decoded[decoded < drawn[-1]])])
+
+
 def touring():
     with TemporaryDirectory() as folder, olive_tour(Path(folder)) as (page, tour):
         tour.locator(".widget-play button").first.click()
         page.wait_for_timeout(1000)
-        times = changes_on_screen(page, tour.locator("img.widget-image"), 5)
+        times = new_pictures(page, 10)
     return Figure("a frame of the olive tour", np.diff(times).mean(), "30 a second", 1 / 30, 1)
 
 

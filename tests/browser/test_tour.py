@@ -7,6 +7,7 @@ def test_the_tour_plays_and_pauses(tmp_path):
     with olive_tour(tmp_path) as (page, tour):
         picture, step = tour.locator("img.widget-image"), tour.locator(".widget-readout")
         button, first = tour.locator(".widget-play button").first, picture.get_attribute("src")
+        assert picture.bounding_box()["width"] == picture.evaluate("image => image.naturalWidth")
         button.click()
         page.wait_for_function("+document.querySelector('.widget-readout').textContent > 40")
         expect(picture).not_to_have_attribute("src", first)

@@ -77,10 +77,9 @@ class Explorer:
         update(**self.values)
         self._picture = Picture(figure, moving, self.dpi)
 
-        size = {
-            "width": f"{figure.get_figwidth() * CSS_PIXELS_PER_INCH:.0f}px",
-            "max_width": "100%",
-        }
+        # Rounded down, as the canvas is: a browser would resample a picture that is a pixel short.
+        width = int(figure.get_figwidth() * CSS_PIXELS_PER_INCH)
+        size = {"width": f"{width}px", "max_width": "100%"}
         self.image = Image(value=self.frame(), format="jpeg", tooltip=alt, layout=size)
         self.status = widgets.HTML(escape(self.caption), layout={"min_height": "28px"})
         row = widgets.HBox(list(self.controls.values()), layout={"flex_flow": "row wrap"})

@@ -55,18 +55,19 @@ class Picture:
 
     def jpeg(self) -> bytes:
         """What was last drawn, for a move: this encodes several times faster than PNG."""
-        return self._encode(self._pixels("RGBX"), format="jpeg", quality=90, subsampling=0)
+        view = Image.frombuffer("RGBX", *self._raw())
+        return self._encode(view, format="jpeg", quality=90, subsampling=0)
 
     def png(self) -> bytes:
         """What was last drawn, without loss."""
-        return self._encode(self._pixels("RGB"), format="png", compress_level=3)
+        return self._encode(self._copy(), format="png", compress_level=3)
 
     def film(self, poses: Iterable[object], seconds: float) -> bytes:
         """An animated PNG that plays once. Each step of `poses` moves the artists for a frame."""
         frames = []
         for _ in poses:
             self.draw()
-            pixels = self._pixels("RGB")
+            pixels = self._copy()
             self._palette = self._palette or _palette(pixels)
             frames.append(pixels.quantize(palette=self._palette, dither=Image.Dither.NONE))
         timing = {"duration": 1000 * seconds / len(frames), "loop": 1}
@@ -79,12 +80,13 @@ class Picture:
             **timing,
         )
 
-    def _pixels(self, mode: str) -> Image.Image:
-        """A view of the canvas in mode RGBX, or a copy in mode RGB."""
-        size = self.canvas.get_width_height()
+    def _copy(self) -> Image.Image:
+        return Image.frombytes("RGB", *self._raw())
+
+    def _raw(self) -> tuple[Any, ...]:
+        """The canvas's size, bytes and layout, as Pillow's readers take them."""
         buffer: Any = self.canvas.buffer_rgba()
-        read = Image.frombuffer if mode == "RGBX" else Image.frombytes
-        return read(mode, size, buffer.cast("B"), "raw", "RGBX", 0, 1)
+        return self.canvas.get_width_height(), buffer.cast("B"), "raw", "RGBX", 0, 1
 
     @staticmethod
     def _encode(image: Image.Image, **options: Any) -> bytes:

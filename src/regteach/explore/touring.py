@@ -37,7 +37,8 @@ class Tour(Explorer):
 
     def __init__(self, design: Design, Z: Array, frames: Array) -> None:
         self.frames, self._names = frames, design.names[1:]
-        figure, (view, dial) = panels(2, height=4.2, width_ratios=[1.25, 1])
+        figure, (view, dial) = panels(2, height=4.2, width_ratios=[1, 1.1])
+        figure.set_figwidth(7.75)  # blank margins would cost the browser as much as the points
         clouds = []
         for rows, look in each_group(design):
             look |= {"linestyle": "none", "markersize": 4, "markeredgewidth": 0, "alpha": 0.75}
@@ -47,7 +48,7 @@ class Tour(Explorer):
         view.set(xticks=[], yticks=[])
         view.spines[:].set(visible=True, color=GUIDE["color"])
         points = [line for _, line in clouds]
-        group_legend(figure, design, points, loc="outside lower center", ncols=5, markerscale=1.5)
+        group_legend(figure, design, points, loc="outside lower center", ncols=4, markerscale=1.5)
         turn_axes, spokes = _axes_dial(dial, self._names, frames)
 
         def update(step: float) -> None:
