@@ -13,9 +13,10 @@ import regteach as rt
 from regteach.design import make_design
 from regteach.design.columns import read_like
 from regteach.design.gram import smaller_gram
-from regteach.design.model import blocks, with_ones
+from regteach.design.model import blocks, even_blocks, with_ones
 from regteach.design.scaling import center_and_scale
 from regteach.estimators.classification import climbing, likelihood, logistic, newton
+from regteach.estimators.fit import PANEL
 from regteach.estimators.linear.doubled import products, slices
 from regteach.estimators.linear.qr import sound_cholesky, triangle
 from regteach.estimators.linear.refinement import ROWS
@@ -101,7 +102,7 @@ def _gram(X, y):
 
 
 def homotopy(X, y, lam):
-    """Scaling or compressing the data; then each knot's linear algebra and search of columns."""
+    """Scaling or compressing the data; then each knot, with no guard against ties or rounding."""
     with mock.patch.object(lasso, "scale_and_compress", wraps=scale_and_compress) as compressed:
         sizes = (rt.lasso_path(X, y, lam_min=lam).solved.B != 0).sum(axis=1)
     prepare = scale_and_compress if compressed.called else center_and_scale
@@ -109,22 +110,31 @@ def homotopy(X, y, lam):
     def knots():
         Z, r, _ = prepare(make_design(X, y, any_order=True))
         Q, R = np.zeros((len(Z), sizes.max()), order="F"), np.eye(sizes.max(), order="F")
-        lengths = np.einsum("ij,ij->j", Z, Z)
-        for k in np.maximum(sizes, 1):
-            Q[:, :k].dot(r.dot(Q[:, :k])), lapack.dtrtrs(R[:, :k], r[:k])
-            ((np.copysign(lengths, a := r.dot(Z)) - a) / lengths).argmin()
+        (one, g), b, a = np.ones((2, Z.shape[1])), np.ones(sizes.max()), r.dot(Z)
+        for k in np.maximum(sizes[1:], 1).tolist():
+            d = lapack.dtrtrs(R[:, :k], r[:k])[0]  # the direction
+            (d / b[:k]).argmin()  # the first to leave
+            z = Z[:, ((np.copysign(one, a) - g) / a).argmin()]  # the first to enter
+            blas.daxpy(d, b, k, 1e-9).copy()  # the move, and its record
+            v = z - Q[:, :k].dot(z.dot(Q[:, :k]))  # Gram-Schmidt
+            along = blas.dscal(1 / blas.dnrm2(v), v).dot(Z)
+            blas.daxpy(along, a), blas.daxpy(along, g)  # the new correlations
 
-    return "preparing Z, and each knot's products, triangular solve and entry times", knots
+    return "preparing Z, and the bare arithmetic of each knot", knots
 
 
 def variances(X):
-    """x'Vx at every row, by BLAS's product with V's triangular root."""
-    root = np.ones((X.shape[1],) * 2, order="F")
+    """x'Vx at every row, by numpy's products with the panels of V's triangular root."""
+    n, p = X.shape
+    root = np.ones((p, p))
 
     def squares():
-        np.einsum("ij,ij->j", roots := blas.dtrmm(1.0, root, X.T, trans_a=True), roots)
+        roots = np.empty((p, n))
+        for some in even_blocks(p, PANEL):
+            np.matmul(root[some, : some.stop], X.T[: some.stop], out=roots[some])
+        np.einsum("ij,ij->j", roots, roots)
 
-    return "multiplying X by a triangle", squares
+    return "multiplying X by a triangle, and summing the squares", squares
 
 
 def newtons_matrices(X, y, fit):

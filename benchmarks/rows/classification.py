@@ -1,10 +1,13 @@
 """Classifiers.
 
 The SVM is timed once compiled, and is asked for the duality gap that `SVC` reaches with its
-defaults. scikit-learn's LDA divides by n where ours divides by n - K, so they are compared by
-their labels. On khan its default solver drops the directions that ours regularises, so those two
-race at no more test errors. Logistic peers run to six digits.
+defaults. On khan that is over half the objective for every pair of classes; our default, a
+millionth, takes about a seventh longer. scikit-learn's LDA divides by n where ours divides by
+n - K, so they are compared by their labels. On khan its default solver drops the directions that
+ours regularises, so those two race at no more test errors. Logistic peers run to six digits.
 """
+
+from itertools import combinations
 
 import numpy as np
 import statsmodels.api as sm
@@ -48,6 +51,14 @@ def discriminant(rng, n, p):
     yield prediction("LDA", rt.lda(X, y), LinearDiscriminantAnalysis().fit(X, y), X)
 
 
+def reached(peer, X, y):
+    """Fit an `SVC` to two classes, and return its duality gap and primal objective."""
+    a, f = peer.fit(X, y).dual_coef_[0], peer.decision_function(X)
+    half = a @ (f[peer.support_] - peer.intercept_) / 2
+    primal = half + peer.C * np.maximum(1 - np.where(y == y.max(), f, -f), 0).sum()
+    return max(primal - (np.abs(a).sum() - half), 1e-12), primal
+
+
 def khan():
     data = rt.datasets.load("khan")
     genes, tumour, train = data.iloc[:, 2:].to_numpy(), data.tumour.to_numpy(), data.train
@@ -60,7 +71,13 @@ def khan():
     peer = {"scikit-learn, svd": lambda: LinearDiscriminantAnalysis().fit(X, y)}
     yield Race("regularised LDA, khan", lambda: rt.lda(X, y, 0.5), peer, no_worse)
     peer = {"scikit-learn": lambda: SVC(kernel="linear", C=10).fit(X, y)}
-    yield Race("SVM, linear, khan", lambda: rt.svm(X, y, 10, standardize=False), peer, no_worse)
+    pairs = [np.isin(y, pair) for pair in combinations(np.unique(y), 2)]
+    tol = min(np.divide(*reached(SVC(kernel="linear", C=10), X[rows], y[rows])) for rows in pairs)
+
+    def ours():
+        return rt.svm(X, y, 10, standardize=False, tol=tol)
+
+    yield Race("SVM, linear, khan", ours, peer, no_worse)
 
 
 def logistic(rng, n, p, classes):
@@ -87,11 +104,8 @@ def logistic(rng, n, p, classes):
 
 def machine(rng, n, p, kernel):
     X, y = labelled(rng, n, p)
-    peer = SVC(kernel={"radial": "rbf"}.get(kernel, kernel), gamma=1 / p).fit(X, y)
-    a, f = peer.dual_coef_[0], peer.decision_function(X)
-    half = a @ (f[peer.support_] - peer.intercept_) / 2
-    primal = half + np.maximum(1 - (2 * y - 1) * f, 0).sum()
-    gap = max(primal - (np.abs(a).sum() - half), 1e-12)
+    peer = SVC(kernel={"radial": "rbf"}.get(kernel, kernel), gamma=1 / p)
+    gap, primal = reached(peer, X, y)
 
     def ours():
         return rt.svm(X, y, 1, kernel, gamma=1 / p, standardize=False, tol=gap / primal)

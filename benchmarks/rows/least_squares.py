@@ -1,6 +1,7 @@
 """Least squares.
 
 We and statsmodels give coefficients and standard errors; scikit-learn gives coefficients alone.
+Given arrays, the peers return bare arrays, so ours are `b` and `b_se`.
 Most true coefficients are zero, so the larger fits pay for a step of refinement, except in the row
 that says otherwise. That step buys accuracy that the peers lack: at 200,000 x 50 they keep 9 to 11
 digits of the smallest coefficient.
@@ -19,7 +20,7 @@ from benchmarks.race import Race, correlated
 
 def ours(X, y):
     fit = rt.ols(X, y)
-    return fit.b, fit.se
+    return fit.b, fit.b_se if isinstance(X, np.ndarray) else fit.se
 
 
 def statsmodels(model):

@@ -80,8 +80,15 @@ class Design:
     @cached_property
     def names(self) -> pd.Index:
         """The names of the columns of X."""
-        labels = self.X.shape[1] - self.intercept if self.labels is None else tuple(self.labels)
-        return column_names(labels, self.intercept).view()
+        return column_names(self._labels, self.intercept).view()
+
+    @property
+    def predictor_names(self) -> pd.Index:
+        return column_names(self._labels).view()
+
+    @property
+    def _labels(self) -> int | tuple[Any, ...]:
+        return self.X.shape[1] - self.intercept if self.labels is None else tuple(self.labels)
 
     @cached_property
     def index(self) -> pd.Index:
@@ -144,9 +151,7 @@ def with_ones(values: NDArray[Any], intercept: bool, any_order: bool = False) ->
 
 def row_blocks(n: int, p: int) -> list[slice]:
     """Rows 0 to n of a p-column matrix, in blocks that stay in the processor's cache."""
-    if n <= 512:
-        return [slice(0, n)]
-    return blocks(n, min(max(80_000 // (p + 1), 512), 4096))
+    return even_blocks(n, min(max(80_000 // (p + 1), 512), 4096))
 
 
 def across(operation: np.ufunc, X: Array, row: Array, out: Array | None = None) -> Array:
@@ -161,6 +166,11 @@ def across(operation: np.ufunc, X: Array, row: Array, out: Array | None = None) 
     with np.errstate():  # it restores the buffer's size too
         np.setbufsize(256)
         return operation(X, row, out=out)
+
+
+def even_blocks(n: int, about: int) -> list[slice]:
+    """0 to n in blocks of about this size. None is left over short, to cost as much for less."""
+    return blocks(n, -(-n // round(n / about))) if n > about else [slice(0, n)]
 
 
 def blocks(n: int, step: int) -> list[slice]:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from regteach.design import Array, Data, Design
 from regteach.design.finite import checked_product
+from regteach.design.model import even_blocks
 from regteach.display import Result, Summary
 from regteach.errors import listing
 from regteach.estimators.threads import each_block
@@ -36,15 +37,15 @@ def moments(X: Array, b: Array, root: Array) -> Array:
 
     def fill(rows: slice) -> None:
         block = np.empty((len(both), len(x := X[rows])))
-        for j in range(0, len(both), PANEL):  # a panel at a time, to skip the triangle's zeros
-            panel = both[j : j + PANEL, absent : j + PANEL + aliased]
-            np.matmul(panel, x.T[: panel.shape[1]], out=block[j : j + PANEL])
+        for some in even_blocks(len(both), PANEL):  # a panel at a time, to skip the zeros
+            panel = both[some, absent : some.stop + aliased]
+            np.matmul(panel, x.T[: panel.shape[1]], out=block[some])
         if absent:
             block += both[:, :1]
         found[0, rows] = block[-1]
         np.einsum("ij,ij->j", block[:-1], block[:-1], out=found[1, rows])
 
-    each_block(fill, len(X), max(2**18 // len(b), 512), X.size)
+    each_block(fill, len(X), max(2**18 // len(b), 1024), X.size)
     return found
 
 

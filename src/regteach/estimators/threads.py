@@ -7,7 +7,7 @@ from contextvars import copy_context
 from functools import cache
 from typing import Any
 
-from regteach.design.model import blocks
+from regteach.design.model import even_blocks
 
 NOTHING = nullcontext()
 THREADED_FROM = 4000  # entries; BLAS starts no thread for less
@@ -27,13 +27,13 @@ def one_thread(entries: int, most: float = math.inf) -> AbstractContextManager[A
 
 
 def each_block(fill: Callable[[slice], None], n: int, step: int, entries: int) -> None:
-    """Call `fill` on rows 0 to n, `step` at a time, for independent blocks of numpy work.
+    """Call `fill` on rows 0 to n, about `step` at a time, for independent blocks of numpy work.
 
     A large job is shared among threads, no more than BLAS is allowed. The results are the same.
     """
     if n <= step:
         return fill(slice(0, n))
-    parts = blocks(n, step)
+    parts = even_blocks(n, step)
     threads = min(len(parts), MOST_THREADS) if entries >= SHARED_FROM else 1
     if threads > 1:
         threads = min([threads, *(blas.get_num_threads() for blas in _libraries())])

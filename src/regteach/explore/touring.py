@@ -36,7 +36,7 @@ class Tour(Explorer):
     dpi = 96  # with more, the browser spends most of a frame decoding and resizing it
 
     def __init__(self, design: Design, Z: Array, frames: Array) -> None:
-        self.frames, self._names = frames, design.names[1:]
+        self.frames, self._names = frames, design.predictor_names
         figure, (view, dial) = panels(2, height=4.2, width_ratios=[1, 1.1])
         figure.set_figwidth(7.75)  # blank margins would cost the browser as much as the points
         clouds = []
@@ -178,7 +178,7 @@ def tour(
             f"A tour takes 3 to {MOST_VARIABLES:,} numeric columns and at most {MOST_CASES:,} "
             f"cases; X has {p:,} and {n:,}."
         )
-    if isinstance(start, pd.DataFrame) and set(start.index) == set(design.names[1:]):
-        start = start.loc[design.names[1:]]
+    if isinstance(start, pd.DataFrame) and set(start.index) == set(design.predictor_names):
+        start = start.loc[design.predictor_names]
     Z, *_ = center_and_scale(design, standardize)
     return Tour(design, Z, grand_tour(p, steps, step, start=start, rng=rng))

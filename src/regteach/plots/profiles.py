@@ -37,7 +37,7 @@ def parallel_coordinates(
     np.divide(values - values.min(axis=0), span, out=heights, where=span > 0)
     ax = _lines(np.arange(p, dtype=float), heights, design, axes(ax))
     named = np.arange(0, p, -(-p // MOST_LABELS))
-    ax.set_xticks(named, map(literal, design.names[1:][named]), rotation=30, ha="right")
+    ax.set_xticks(named, map(literal, design.predictor_names[named]), rotation=30, ha="right")
     ax.set_yticks([0, 1], ["least", "greatest"])
     ax.set_axisbelow(False)
     ax.grid(axis="x", color="black", linewidth=0.6)

@@ -67,7 +67,7 @@ def added_variable_plots(
         _partial(ax, added_variable(fit, column), fit.coef[column], labels)
         ax.set_title(f"slope {fit.coef[column]:.3g}", fontsize=9)
 
-    everything = design.names[design.intercept :] if columns is None else design.names
+    everything = design.predictor_names if columns is None else design.names
     return panel_for_each(_chosen(columns, everything), draw, axs)
 
 

@@ -105,7 +105,7 @@ def em_regression(X: Data, y: Data, *, tol: float = 1e-11, max_iter: int = 10_00
     if not design.intercept:
         raise ValueError("em_regression always fits an intercept; take the - 1 out of the formula.")
     Z, origin, spread = stacked(design)
-    ascent = climb(Z, spread, [*design.names[1:], design.response], tol, max_iter)
+    ascent = climb(Z, spread, [*design.predictor_names, design.response], tol, max_iter)
     b = solve_triangular(ascent.U[:-1, :-1], ascent.U[:-1, -1])
     return EMFit(design, uncentered(b, origin), ascent)
 

@@ -82,7 +82,7 @@ class GibbsFit(BayesFit):
         copies = count(copies, "copies", most=len(self.precisions))
         design, rng = self.design, np.random.default_rng(rng)
         (Z, origin, _), values = stacked(design), np.column_stack([design.predictors, design.y])
-        names = [*design.names[design.intercept :], design.response]
+        names = [*design.predictor_names, design.response]
         frames = []
         for i in np.linspace(0, len(self.precisions) - 1, copies).round().astype(int):
             drawn = (completed(Z, self.precisions[i], rng) + origin)[:, 1:]

@@ -73,7 +73,7 @@ def centered(
 
 def stacked(design: Design) -> tuple[Array, Array, Array]:
     """`centered` for z = (1, x, y). Without an intercept the origin stays at zero."""
-    names = [*design.names[design.intercept :], design.response]
+    names = [*design.predictor_names, design.response]
     return centered([design.predictors, design.y], names, design.intercept)
 
 

@@ -111,7 +111,7 @@ class Discriminant(LogOddsRule):
 
     @property
     def means(self) -> pd.DataFrame:
-        return pd.DataFrame(self._means, self.classes, self.design.names[1:], copy=True)
+        return pd.DataFrame(self._means, self.classes, self.design.predictor_names, copy=True)
 
     @property
     def prior(self) -> pd.Series:
@@ -133,7 +133,7 @@ class Discriminant(LogOddsRule):
         """The at most K - 1 combinations that best part the means. Each has w' Sigma w = 1."""
         W = self._fisher[1]
         names = [f"LD{j + 1}" for j in range(W.shape[1])]
-        return pd.DataFrame(W, self.design.names[1:], names, copy=True)
+        return pd.DataFrame(W, self.design.predictor_names, names, copy=True)
 
     @property
     def explained(self) -> pd.Series:

@@ -45,4 +45,4 @@ def information(Q: Array, P: Array, rest: Array) -> Array:
 
 def complement(P: Array) -> Array:
     """1 - p for each class but the first, as the sum of the others: accurate when p is near 1."""
-    return P[:1] if len(P) == 2 else (1 - np.eye(len(P)))[1:] @ P
+    return P[:1] if len(P) == 2 else (1 - np.eye(len(P), dtype=P.dtype))[1:] @ P

@@ -64,7 +64,7 @@ def _decompose_within(design: Design, means: Array, codes: Any) -> tuple[Array, 
 def _require_variation(design: Design, varies: np.ndarray, means: Array) -> None:
     if (perfect := ~varies & (means != means[0]).any(axis=0)).any():
         raise ValueError(
-            f"{listing(map(repr, design.names[1:][perfect]))}: constant within every class but "
+            f"{listing(map(repr, design.predictor_names[perfect]))}: constant within every class but "
             "different between them, which no normal model allows. Leave such columns out."
         )
     if not varies.any():

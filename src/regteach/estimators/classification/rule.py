@@ -47,7 +47,7 @@ def indicators(design: Design) -> Array:
 
 def softmax(scores: Array) -> Array:
     """exp(scores), scaled so that each column sums to 1. The first row of scores is zero."""
-    if scores.size and scores.item(scores.argmax()) > 500:  # exp would overflow
+    if scores.size and scores.item(scores.argmax()) > 80:  # exp could overflow
         P = np.exp(scores - scores.max(axis=0))
     else:
         P = np.empty_like(scores)

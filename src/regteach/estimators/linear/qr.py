@@ -132,7 +132,7 @@ def _rough_triangle(X: Array, y: Array) -> Array:
 
 def _absorb(T: Array, rows: Array) -> Array:
     """The triangle of T stacked on some more rows, by LAPACK's Householder reflections."""
-    panel = min(len(T), 8 if len(T) < 128 else 16)
+    panel = min(len(T), 4 if len(T) < 40 else 8 if len(T) < 128 else 16)
     return lapack.dtpqrt(0, panel, T, rows, overwrite_a=True, overwrite_b=True)[0]
 
 

@@ -58,7 +58,7 @@ class Reduction(Result):
     def directions(self) -> pd.DataFrame:
         """`B` with its labels, and NaN for an aliased predictor."""
         B = np.where(self.unused[:, None], np.nan, self.B)
-        return pd.DataFrame(B, self.design.names[1:], self._columns)
+        return pd.DataFrame(B, self.design.predictor_names, self._columns)
 
     @property
     def standardized(self) -> pd.DataFrame:
@@ -70,7 +70,7 @@ class Reduction(Result):
     @property
     def aliased(self) -> list[str]:
         """The predictors that are constant or combinations of earlier ones."""
-        return self.design.names[1:][self.unused].tolist()
+        return self.design.predictor_names[self.unused].tolist()
 
     def scores(self, new: Data = None) -> pd.DataFrame:
         """The scores B'(x - mean) of new cases or, without `new`, of the fitted ones."""

@@ -38,8 +38,8 @@ class Components(Result):
     @property
     def directions(self) -> pd.DataFrame:
         """V: a row for each predictor, a column of unit length for each component."""
-        predictors = self.design.names[self.design.intercept :]
-        return pd.DataFrame(self.spectrum.V.rows() * self.signs, predictors, self.names, copy=False)
+        V = self.spectrum.V.rows() * self.signs
+        return pd.DataFrame(V, self.design.predictor_names, self.names, copy=False)
 
     @property
     def variance(self) -> pd.Series:

@@ -44,7 +44,7 @@ class ShrinkageFit(LinearFit):
     @property
     def standardized_coef(self) -> pd.Series:
         """The coefficients on Z, which are the ones that are shrunk."""
-        names = self.design.names[self.design.intercept :]
+        names = self.design.predictor_names
         return pd.Series(self.scaling.standardized(self.b), names, name="standardized_coef")
 
     @property

@@ -89,7 +89,7 @@ class SubsetPath(LinearPath):
 
     def table(self) -> pd.DataFrame:
         """One row for each size: the RSS, Cp and the names of the predictors."""
-        names = self.design.names[self.design.intercept :]
+        names = self.design.predictor_names
         support = [names[sorted(columns)].tolist() for columns in self.subsets]
         index = pd.Index(self.grid, name="size")
         return pd.DataFrame({"rss": self.rss, "cp": self.cp, "support": support}, index)

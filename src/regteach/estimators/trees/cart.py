@@ -37,24 +37,24 @@ def grow(X: Array, y: Array, leaves: int, min_leaf: int) -> tuple[list[Split], A
     """The splits in the order made, and the mean and size of every node."""
     unit = 2.0 ** (math.frexp(y.item(np.abs(y).argmax()))[1] - 1)  # so that no square overflows
     y, Xt, goes_left = y / unit, np.ascontiguousarray(X.T), np.zeros(len(y), bool)
-    offsets = np.arange(0, Xt.size, len(y))[:, None]
-    inverse = np.full(len(y) + 1, -2.0)
-    inverse[min_leaf:] = 1 / np.arange(min_leaf, len(y) + 1.0)
+    offsets, counts = np.arange(0, Xt.size, len(y))[:, None], np.arange(len(y) + 1.0)
+    counts[:min_leaf] = -0.5
+    inverse = 1 / counts
     splits: list[Split] = []
     means, sizes = [], []
     candidates: list[tuple[float, int, int, int, Order]] = []
 
     def rises(order: Order) -> NDArray[np.bool_]:
-        x = Xt.take(order + offsets)
+        x = Xt.ravel()[order + offsets]
         return x[:, :-1] < x[:, 1:]
 
     def add_leaf(order: Order) -> None:
         here = y[order[0]]
         sizes.append(n := len(here))
         means.append(mean := float(np.add.reduce(here)) / n)
-        varies = here.item(0) != here.item(-1) or (here != here[0]).any()
-        if varies and n >= 2 * min_leaf and len(splits) + 1 < leaves:
-            gain, j, k = best_split(y.take(order) - mean, rises(order) if ties else None, inverse)
+        may_split = n >= 2 * min_leaf and len(splits) + 1 < leaves
+        if may_split and (here.item(0) != here.item(-1) or (here != here[0]).any()):
+            gain, j, k = best_split(y[order] - mean, rises(order) if ties else None, inverse)
             if gain > 0:
                 heapq.heappush(candidates, (-gain, len(means) - 1, j, k, order))
 
@@ -65,8 +65,13 @@ def grow(X: Array, y: Array, leaves: int, min_leaf: int) -> tuple[list[Split], A
         loss, node, j, k, order = heapq.heappop(candidates)
         low, high = Xt.item(j, order.item(j, k - 1)), Xt.item(j, order.item(j, k))
         splits.append(Split(node, j, between(low, high), -loss * unit * unit))
-        goes_left[(cases := order[j])[:k]], goes_left[cases[k:]] = True, False
-        left = goes_left.take(order.ravel())
+        first, second = order[j, :k], order[j, k:]
+        if len(splits) + 1 == leaves or max(k, len(second)) < 2 * min_leaf:  # neither will split
+            add_leaf(first[None])
+            add_leaf(second[None])
+            continue
+        goes_left[first], goes_left[second] = True, False
+        left = goes_left[order.ravel()]
         add_leaf(order.compress(left).reshape(len(Xt), -1))
         add_leaf(order.compress(~left).reshape(len(Xt), -1))
     return splits, np.array(means) * unit, np.array(sizes)

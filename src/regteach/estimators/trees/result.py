@@ -86,7 +86,7 @@ class TreeFit(Fit):
     @property
     def rules(self) -> pd.DataFrame:
         """A row for each leaf: its conditions, its number of cases and its mean."""
-        names = self.design.names[self.design.intercept :]
+        names = self.design.predictor_names
         nodes, boxes = zip(*self.boxes(), strict=True)
         labels = [", ".join(_condition(names[j], *box[j]) for j in box) or "all" for box in boxes]
         table = {"cases": self.sizes[list(nodes)], "mean": self.means[list(nodes)]}

@@ -108,7 +108,7 @@ def andrews_section() -> Explorer:
     places = np.arange(Z.shape[1])
     right.axvline(0, **GUIDE)
     (weights,) = right.plot(places, places, "ko", markersize=5)
-    right.set_yticks(places, design.names[1:])
+    right.set_yticks(places, design.predictor_names)
     right.set(xlim=(-1.15, 1.15), ylim=(len(places) - 0.5, -0.5), xlabel="its weights")
 
     def update(t: float) -> str:
