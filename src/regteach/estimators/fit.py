@@ -9,7 +9,7 @@ import pandas as pd
 
 from regteach.design import Array, Data, Design
 from regteach.design.finite import checked_product
-from regteach.design.model import even_blocks
+from regteach.design.model import across, even_blocks
 from regteach.display import Result, Summary
 from regteach.errors import listing
 from regteach.estimators.threads import each_block
@@ -41,7 +41,7 @@ def moments(X: Array, b: Array, root: Array) -> Array:
             panel = both[some, absent : some.stop + aliased]
             np.matmul(panel, x.T[: panel.shape[1]], out=block[some])
         if absent:
-            block += both[:, :1]
+            across(np.add, block, both[:, :1], out=block)
         found[0, rows] = block[-1]
         np.einsum("ij,ij->j", block[:-1], block[:-1], out=found[1, rows])
 
