@@ -11,9 +11,10 @@ from scipy.linalg import blas, lapack
 
 import regteach as rt
 from regteach.design import make_design
+from regteach.design.arrays import blocks, even_blocks
 from regteach.design.columns import read_like
 from regteach.design.gram import smaller_gram
-from regteach.design.model import blocks, even_blocks, with_ones
+from regteach.design.model import with_ones
 from regteach.design.scaling import center_and_scale
 from regteach.estimators.classification import climbing, likelihood, logistic, newton
 from regteach.estimators.fit import PANEL

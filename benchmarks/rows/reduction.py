@@ -4,8 +4,8 @@ SIR and PFC are told the dimension, as their peers must be; at 100 x 8, choosing
 a quarter to their times. No Python peer has principal fitted components, so they race canonical
 correlation, which has the same directions; none was found for kernel dimension reduction.
 Plots are built and drawn. The tour's row is the mean time between screen updates that bring a new
-picture, in Chromium's trace of ten seconds of play in JupyterLab, drawn without a GPU. Recording the
-screen instead would take half a core, and on two cores that halves the rate.
+picture, in Chromium's trace of ten seconds of play in JupyterLab, drawn without a GPU. Recording
+the screen instead would take half a core, and on two cores that halves the rate.
 """
 
 import json

@@ -58,3 +58,14 @@ assert rt.check("hat_matrix", lambda X: X @ X.T).mistake
 def test_importing_and_asking_for_help_load_nothing_heavy():
     code = "import sys, regteach, regteach.cli; assert not {'numpy', 'nbgrader'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_command_does_not_build_jsonschemas_slow_parsers(tmp_path):
+    code = """
+import sys
+from regteach.cli import app
+app(["lab", "work", "--no-start"], standalone_mode=False)
+import jsonschema
+assert "iri" not in jsonschema.FormatChecker.checkers and "uri" in jsonschema.FormatChecker.checkers
+"""
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)

@@ -11,8 +11,9 @@ import pandas as pd
 from scipy.special import cosdg, sindg
 
 from regteach.design.arguments import count
+from regteach.design.arrays import Array
 from regteach.design.columns import read_vector
-from regteach.design.model import Array, Data
+from regteach.design.model import Data
 
 
 def polynomial(x: Data, degree: int) -> pd.DataFrame:

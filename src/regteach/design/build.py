@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from regteach.design.arrays import Array
 from regteach.design.columns import (
     as_frame,
     read_classes,
@@ -15,7 +16,7 @@ from regteach.design.columns import (
     select,
 )
 from regteach.design.finite import require_finite
-from regteach.design.model import INTERCEPT, Array, Columns, Data, Design, Missing, with_ones
+from regteach.design.model import INTERCEPT, Columns, Data, Design, Missing, with_ones
 
 
 def make_design(

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from regteach.design.arrays import Array
 from regteach.design.finite import require_finite
-from regteach.design.model import Array, Columns, Data, column_names
+from regteach.design.model import Columns, Data, column_names
 from regteach.errors import listing, suggest
 
 FACTOR_ADVICE = "To use a predictor as a factor, name it in a formula."

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from regteach.design.model import Array, Columns, column_names
+from regteach.design.arrays import Array
+from regteach.design.model import Columns, column_names
 from regteach.errors import listing
 
 

@@ -20,9 +20,10 @@ from formulaic.utils.layered_mapping import LayeredMapping
 from formulaic.utils.stateful_transforms import stateful_eval, stateful_transform
 
 from regteach.design import bases
+from regteach.design.arrays import Array
 from regteach.design.columns import as_frame, require_unique, select, stray_text
 from regteach.design.finite import require_finite
-from regteach.design.model import Array, Columns, Data
+from regteach.design.model import Columns, Data
 from regteach.errors import listing, suggest
 
 FUNCTIONS = {

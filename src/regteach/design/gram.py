@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regteach.design.model import Array, Design, blocks
+from regteach.design.arrays import Array, all_between, blocks, largest
+from regteach.design.model import Design
 from regteach.design.scaling import (
     Scaling,
     centered_response,
@@ -36,7 +37,7 @@ class Gram(NamedTuple):
     @property
     def offset(self) -> float:
         """The length of the longest column that centring took away, in the units of Z."""
-        return float(np.abs(self.scaling.center * self.weights).max()) * len(self.y) ** 0.5
+        return largest(np.abs(self.scaling.center * self.weights)) * len(self.y) ** 0.5
 
 
 def smaller_gram(design: Design, standardize: bool) -> Gram | None:
@@ -58,7 +59,7 @@ def smaller_gram(design: Design, standardize: bool) -> Gram | None:
 
 def can_square(spread: Array) -> bool:
     """Whether there are columns, and their squares stay well inside the range of a float."""
-    return bool(len(spread) and spread.min() > 1e-100 and spread.max() < 1e100)
+    return all_between(1e-100, spread, 1e100)
 
 
 def correlations(gram: Array, n: int) -> tuple[Array, Array]:

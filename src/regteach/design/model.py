@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[np.float64]
+from regteach.design.arrays import Array, row_blocks
+
 Data: TypeAlias = Any  # an array, list, Series or DataFrame; as X, also a formula
 Missing: TypeAlias = Literal["raise", "drop"]
 Seed: TypeAlias = int | np.random.Generator | None
@@ -147,32 +148,3 @@ def with_ones(values: NDArray[Any], intercept: bool, any_order: bool = False) ->
     for rows in row_blocks(n, 3 * p) if by_row and not stay else [slice(None)]:
         X[rows, intercept:] = values[rows]
     return X
-
-
-def row_blocks(n: int, p: int) -> list[slice]:
-    """Rows 0 to n of a p-column matrix, in blocks that stay in the processor's cache."""
-    return even_blocks(n, min(max(80_000 // (p + 1), 512), 4096))
-
-
-def across(operation: np.ufunc, X: Array, row: Array, out: Array | None = None) -> Array:
-    """``operation(X, row)``, for each row of X.
-
-    numpy first copies X to a buffer, some thousands of entries at a time. If a few hundred already
-    lie together in memory, that doubles the time, and a smaller buffer prevents it.
-    """
-    together = X.shape[-1] if X.strides[-1] < X.strides[0] else len(X)
-    if X.size < 20_000 or together < 256:
-        return operation(X, row, out=out)
-    with np.errstate():  # it restores the buffer's size too
-        np.setbufsize(256)
-        return operation(X, row, out=out)
-
-
-def even_blocks(n: int, about: int) -> list[slice]:
-    """0 to n in blocks of about this size. None is left over short, to cost as much for less."""
-    return blocks(n, -(-n // round(n / about))) if n > about else [slice(0, n)]
-
-
-def blocks(n: int, step: int) -> list[slice]:
-    """0 to n, `step` at a time."""
-    return [slice(start, start + step) for start in range(0, n, step)]

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regteach.design.model import Array, Design, across
+from regteach.design.arrays import Array, across
+from regteach.design.model import Design
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from regteach.design import Array, Data, Design
+from regteach.design.arrays import across, even_blocks
 from regteach.design.finite import checked_product
-from regteach.design.model import across, even_blocks
 from regteach.display import Result, Summary
 from regteach.errors import listing
 from regteach.estimators.threads import each_block

@@ -7,7 +7,7 @@ from contextvars import copy_context
 from functools import cache
 from typing import Any
 
-from regteach.design.model import even_blocks
+from regteach.design.arrays import even_blocks
 
 NOTHING = nullcontext()
 THREADED_FROM = 4000  # entries; BLAS starts no thread for less

@@ -6,12 +6,14 @@ is as long as the curvature met on the last step suggests. A start needs few dig
 in single precision, which halves the memory that each step reads.
 """
 
+from typing import Any
+
 import numpy as np
 
 from regteach.design import Array
 from regteach.estimators.classification.likelihood import deviance, uphill
 
-SINGLE = np.dtype("float32")
+SINGLE: Any = np.float32
 MOST_STEPS = 60
 DEEPEST = 30  # log odds; further out, rounding could hide from Newton that classes are separated
 

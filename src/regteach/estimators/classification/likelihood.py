@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import log_softmax
 
 from regteach.design import Array
-from regteach.design.model import blocks
+from regteach.design.arrays import blocks
 from regteach.estimators.classification.rule import softmax
 
 ROWS = 4096  # at a time; numpy would copy shorter ones to a buffer before multiplying

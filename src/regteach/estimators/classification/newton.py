@@ -19,6 +19,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from regteach.design import Array
+from regteach.design.arrays import largest
 from regteach.estimators.classification.climbing import climb
 from regteach.estimators.classification.likelihood import deviance, information, uphill
 from regteach.estimators.classification.separation import Separated, refuse_separation
@@ -60,7 +61,7 @@ def reweight(
         if steps >= min(most, WARY_AFTER) and not penalty.any():
             refuse_separation(theta, eta, Y)
             refuse_separation(step, change, Y)
-        slope, longest = gradient.dot(step.ravel()), size.item(size.argmax())
+        slope, longest = gradient.dot(step.ravel()), largest(size)
         for _ in range(50):  # far from the maximum, a full step can overshoot
             trial = theta + step, eta + change
             gradient, P, rest = uphill(Q, Y, penalty, *trial)

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from regteach.design import Array, Design
+from regteach.design.arrays import row_blocks
 from regteach.design.gram import can_square, correlations
-from regteach.design.model import row_blocks
 from regteach.errors import listing
 from regteach.estimators.classification.rule import indicators
 from regteach.estimators.shrinkage.spectrum import decompose, eigen
@@ -64,8 +64,8 @@ def _decompose_within(design: Design, means: Array, codes: Any) -> tuple[Array, 
 def _require_variation(design: Design, varies: np.ndarray, means: Array) -> None:
     if (perfect := ~varies & (means != means[0]).any(axis=0)).any():
         raise ValueError(
-            f"{listing(map(repr, design.predictor_names[perfect]))}: constant within every class but "
-            "different between them, which no normal model allows. Leave such columns out."
+            f"{listing(map(repr, design.predictor_names[perfect]))}: constant within every class "
+            "but different between them, which no normal model allows. Leave such columns out."
         )
     if not varies.any():
         raise ValueError("Every predictor is constant, so nothing tells the classes apart.")

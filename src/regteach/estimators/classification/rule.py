@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from regteach.design import Array, Data, Design, Missing, make_design
+from regteach.design.arrays import largest
 from regteach.design.finite import checked_product
 from regteach.design.scaling import require_predictors
 from regteach.display import Result, plotter
@@ -47,7 +48,7 @@ def indicators(design: Design) -> Array:
 
 def softmax(scores: Array) -> Array:
     """exp(scores), scaled so that each column sums to 1. The first row of scores is zero."""
-    if scores.size and scores.item(scores.argmax()) > 80:  # exp could overflow
+    if scores.size and largest(scores) > 80:  # exp could overflow
         P = np.exp(scores - scores.max(axis=0))
     else:
         P = np.empty_like(scores)

@@ -15,6 +15,7 @@ import numpy as np
 from numba import njit
 
 from regteach.design import Array
+from regteach.design.arrays import largest, smallest
 from regteach.progress_bar import progress
 
 ROUND = 1000  # steps between looks at the duality gap, and at the keyboard
@@ -82,11 +83,11 @@ def _one_round(K: Array, a: Array, r: Array, y: Array, cost: float, tol: float) 
     Each stretch moves only the cases that are furthest from optimal, which makes its steps cheap.
     """
     high, low = np.maximum(cost * y, 0), np.minimum(cost * y, 0)
-    size, steps = _largest(K.diagonal()), 0
+    size, steps = largest(K.diagonal()), 0
     while True:
         rises, falls = a < high, a > low
-        top, bottom = _largest(r[rises]), -_largest(-r[falls])
-        rounding = 1e-15 * (1 + size * _largest(np.abs(a)))
+        top, bottom = largest(r[rises]), smallest(r[falls])
+        rounding = 1e-15 * (1 + size * largest(np.abs(a)))
         if (stuck := top - bottom <= rounding) or steps:
             _, primal, dual = found = objectives(a, r, y, cost)
             converged = primal - dual <= tol * primal or top - bottom <= min(rounding, tol)
@@ -102,10 +103,6 @@ def _one_round(K: Array, a: Array, r: Array, y: Array, cost: float, tol: float) 
         steps += 1 + move_pairs(K, active, moved, r[active], y[active], cost, aim)
         _subtract_rows(r, K, active, moved - a[active])
         a[active] = moved
-
-
-def _largest(v: Array) -> float:
-    return v.item(v.argmax())  # for a short v, several times quicker than v.max()
 
 
 def _keenest(*wishes: Array) -> Any:

@@ -10,7 +10,7 @@ from itertools import accumulate
 import numpy as np
 
 from regteach.design import Array
-from regteach.design.model import across
+from regteach.design.arrays import across
 
 Pair = tuple[Array, Array]
 

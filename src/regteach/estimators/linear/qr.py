@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from scipy.linalg import blas, lapack
 
 from regteach.design import Array
-from regteach.design.model import row_blocks
+from regteach.design.arrays import all_between, row_blocks
 from regteach.estimators.threads import LARGE_MATRIX, one_thread
 
 EPS = float(np.finfo(float).eps)
@@ -109,7 +109,7 @@ def sound_cholesky(gram: Array) -> Array | None:
     dependent. `gram` is overwritten.
     """
     lengths = np.sqrt(gram.diagonal())
-    if not (lengths.min() > 1e-140 and lengths.max() < 1e140):
+    if not all_between(1e-140, lengths, 1e140):
         return None
     with one_thread(gram.size, LARGE_MATRIX):
         T, failed = lapack.dpotrf(gram, overwrite_a=True)
@@ -151,7 +151,7 @@ def _lengths(rows: Array) -> Array:
     """The length of each row. ``hypot`` needs no squares that might overflow, but it is slow."""
     if len(rows) > 40:
         squares = np.einsum("ij,ij->i", rows, rows)
-        if squares.min() > 1e-280 and squares.max() < 1e280:
+        if all_between(1e-280, squares, 1e280):
             return np.sqrt(squares)
     return np.hypot.reduce(rows, axis=1, initial=0)
 

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.linalg import blas
 
 from regteach.design import Array, Design
-from regteach.design.model import blocks
+from regteach.design.arrays import blocks
 from regteach.estimators.linear.doubled import (
     add_up,
     exact_bits,

@@ -17,6 +17,7 @@ from scipy.special import chdtrc, eval_legendre
 
 from regteach.design import Array, Data, Design, Missing
 from regteach.design.arguments import count
+from regteach.design.arrays import largest, smallest
 from regteach.design.columns import read_matrix
 from regteach.design.model import with_ones
 from regteach.design.scaling import center_and_scale
@@ -49,7 +50,7 @@ def _functions_of_y(design: Design, degree: int, basis: Callable[[Array], Data] 
     elif design.classes is not None:
         F = with_ones(y[:, None] == np.arange(1, len(design.classes)), intercept=True)
     else:  # the same span as the powers of y, and far better conditioned
-        low, high = y.item(y.argmin()), y.item(y.argmax())
+        low, high = smallest(y), largest(y)
         powers = np.arange(count(degree, "degree", 1, 20) + 1)
         F = eval_legendre(powers[:, None], (y - low) / ((high - low) / 2) - 1).T
     Q = factor(F, y).coordinates(F)[:, 1:]

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from regteach.design import Array, Data, Design
+from regteach.design.arrays import row_blocks
 from regteach.design.columns import read_vector
 from regteach.design.finite import require_finite
-from regteach.design.model import row_blocks
 from regteach.estimators.shrinkage.spectrum import Spectrum
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from regteach.design import Array, Data
 from regteach.design.arguments import nonnegative
-from regteach.design.model import row_blocks
+from regteach.design.arrays import row_blocks
 from regteach.design.scaling import Scaling
 from regteach.display import Summary, number
 from regteach.estimators.fit import LinearFit

@@ -9,6 +9,7 @@ from scipy.linalg import blas
 
 from regteach.design import Array, Data, Design, Missing, make_design
 from regteach.design.arguments import count
+from regteach.design.arrays import first_best
 from regteach.estimators.sparse.active import DEPENDENT
 from regteach.estimators.sparse.compression import scale_and_compress
 from regteach.estimators.sparse.subset_path import SubsetFit, SubsetPath
@@ -30,8 +31,7 @@ def forward_steps(Z: Array, y: Array, most: int) -> tuple[list[int], Array]:
             if not len(usable):
                 break
             gain = e.dot(V)[usable] ** 2 / squares[usable]
-            tied = gain >= gain.item(gain.argmax()) * (1 - 1e-12)
-            order.append(j := usable.item(tied.argmax()))  # of tied columns, the first
+            order.append(j := usable.item(first_best(gain)))
             q = V[:, j] / squares.item(j) ** 0.5
             e -= q * q.dot(e)
             V = blas.dger(-1.0, q, q.dot(V), a=V, overwrite_a=True)  # V - q q'V, without a copy

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from regteach.design import Array, Data, Missing, make_design
 from regteach.design.arguments import count
+from regteach.design.arrays import first_best, largest
 from regteach.estimators.trees.result import Split, TreeFit, TreePath
 
 Order = NDArray[np.intp]  # row j lists a node's cases in increasing order of predictor j
@@ -28,14 +29,13 @@ def best_split(y: Array, apart: Any, inverse: Array) -> tuple[float, int, int]:
     gain *= inverse[1 : n + 1] + inverse[n - 1 :: -1]
     if apart is not None:
         gain[:, :-1] *= apart
-    most = gain.item(gain.argmax())
-    j, i = divmod(int((gain >= most * (1 - 1e-12)).argmax()), n)  # the first of a tie
+    j, i = divmod(first_best(gain), n)
     return gain.item(j, i), j, i + 1
 
 
 def grow(X: Array, y: Array, leaves: int, min_leaf: int) -> tuple[list[Split], Array, Array]:
     """The splits in the order made, and the mean and size of every node."""
-    unit = 2.0 ** (math.frexp(y.item(np.abs(y).argmax()))[1] - 1)  # so that no square overflows
+    unit = 2.0 ** (math.frexp(largest(np.abs(y)))[1] - 1)  # so that no square overflows
     y, Xt, goes_left = y / unit, np.ascontiguousarray(X.T), np.zeros(len(y), bool)
     offsets, counts = np.arange(0, Xt.size, len(y))[:, None], np.arange(len(y) + 1.0)
     counts[:min_leaf] = -0.5

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from regteach.design import Array, Data
 from regteach.design.arguments import count
-from regteach.design.model import blocks
+from regteach.design.arrays import blocks
 from regteach.display import Summary, number
 from regteach.estimators.fit import Fit
 from regteach.estimators.path import Path

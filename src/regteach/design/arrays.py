@@ -1,0 +1,56 @@
+"""Quick ways through an array: in blocks that fit the cache, and around numpy's fixed costs."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[np.float64]
+
+
+def largest(v: Array) -> float:
+    """``v.max()``, which for a short v takes several times as long."""
+    return v.item(v.argmax())
+
+
+def smallest(v: Array) -> float:
+    return v.item(v.argmin())
+
+
+def all_between(low: float, v: Array, high: float) -> bool:
+    """Whether v has entries, and each lies strictly between the two. NaN does not."""
+    return v.size > 0 and low < smallest(v) and largest(v) < high
+
+
+def first_best(gain: Array) -> int:
+    """The flat position of the largest gain. Of those that tie up to rounding, it is the first."""
+    return int((gain >= largest(gain) * (1 - 1e-12)).argmax())
+
+
+def row_blocks(n: int, p: int) -> list[slice]:
+    """Rows 0 to n of a p-column matrix, in blocks that stay in the processor's cache."""
+    return even_blocks(n, min(max(80_000 // (p + 1), 512), 4096))
+
+
+def across(operation: np.ufunc, X: Array, row: Array, out: Array | None = None) -> Array:
+    """``operation(X, row)``, for each row of X.
+
+    numpy first copies X to a buffer, some thousands of entries at a time. If a few hundred already
+    lie together in memory, that doubles the time, and a smaller buffer prevents it.
+    """
+    together = X.shape[-1] if X.strides[-1] < X.strides[0] else len(X)
+    if X.size < 20_000 or together < 256:
+        return operation(X, row, out=out)
+    with np.errstate():  # it restores the buffer's size too
+        np.setbufsize(256)
+        return operation(X, row, out=out)
+
+
+def even_blocks(n: int, about: int) -> list[slice]:
+    """0 to n in blocks of about this size. None is left over short, to cost as much for less."""
+    return blocks(n, -(-n // round(n / about))) if n > about else [slice(0, n)]
+
+
+def blocks(n: int, step: int) -> list[slice]:
+    """0 to n, `step` at a time."""
+    return [slice(start, start + step) for start in range(0, n, step)]
