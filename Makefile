@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PIP ?= pip
 
 .PHONY: lab teach test lint banks manual bench
 
@@ -31,9 +32,9 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.ready: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m $(PIP) install --quiet --editable .
 	touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m $(PIP) install --quiet --editable ".[dev]"
 	touch $@ .venv/.ready

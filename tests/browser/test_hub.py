@@ -33,7 +33,7 @@ def shared_environment(folder):
     """This environment's packages and our wheel, where other accounts can read them."""
     run(f"/usr/bin/python3.{sys.version_info.minor}", "-m", "venv", "--without-pip", folder)
     [site] = folder.glob("lib/*/site-packages")
-    own = shutil.ignore_patterns("*regteach*")
+    left_out = shutil.ignore_patterns("*regteach*", "rfc3987_syntax*")  # see `regteach.cli.common`
     same_disk = os.stat(sys.prefix).st_dev == folder.stat().st_dev
     for source, target in [
         (sysconfig.get_path("purelib"), site),
@@ -42,7 +42,7 @@ def shared_environment(folder):
         shutil.copytree(
             source,
             target,
-            ignore=own,
+            ignore=left_out,
             copy_function=os.link if same_disk else shutil.copy,
             dirs_exist_ok=True,
         )

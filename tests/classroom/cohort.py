@@ -13,6 +13,14 @@ from tests.support import ROOT
 A = "01-least-squares"
 FILE = f"{A}.ipynb"
 FULL = 20  # the autograded points; the written answer has 3 more
+START = {
+    "regteach": ["-m", "regteach"],
+    "nbgrader": [  # without the slow import that `regteach.cli.common` describes
+        "-c",
+        "import sys; sys.modules['rfc3987_syntax'] = None; "
+        "from nbgrader.apps.nbgraderapp import main; main()",
+    ],
+}
 
 
 def new_course(folder, released=True, assignments=(A,)):
@@ -28,7 +36,7 @@ def new_course(folder, released=True, assignments=(A,)):
 
 def command(folder, *arguments, module="regteach", check=True):
     done = subprocess.run(
-        [sys.executable, "-m", module, *map(str, arguments)],
+        [sys.executable, *START[module], *map(str, arguments)],
         cwd=folder,
         capture_output=True,
         text=True,
