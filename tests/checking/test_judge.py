@@ -15,6 +15,7 @@ from regteach.checking.judge import judge
 from regteach.checking.paper import set_paper
 from regteach.checking.verdict import Mark
 from regteach.running.runner import MOST_OUTPUT, Output
+from regteach.running.shortcuts import EXERCISES, TAMPERING, Watcher
 
 
 def solve(X, y):
@@ -135,6 +136,19 @@ def test_shortcuts_are_caught_under_any_name(answer):
     verdict = check(answer)
     assert (verdict.status, verdict.score) == ("shortcut", 0)
     assert sys.getprofile() is None
+
+
+def test_the_profiler_rests_only_when_no_rule_can_be_broken(monkeypatch):
+    assert rt.check("lean_copy", rt.exercises.find("lean_copy").reference).status == "shortcut"
+
+    def profiles(*rules):
+        with Watcher([EXERCISES, TAMPERING, *rules]).watching():
+            return sys.getprofile() is not None
+
+    assert profiles()
+    for package in (EXERCISES, "sklearn"):
+        monkeypatch.setitem(sys.modules, package, None)
+    assert profiles("sklearn") and not profiles()
 
 
 def test_mentioning_or_importing_a_shortcut_is_not_calling_it():

@@ -8,12 +8,12 @@ from typing import Any
 from regteach.checking.exercise import Exercise, Shortcut
 from regteach.running.plain import NotPlain, decode, encode
 from regteach.running.runner import MOST_OUTPUT, CallJudge, Message, run
-from regteach.running.shortcuts import TAMPERING
+from regteach.running.shortcuts import EXERCISES, TAMPERING
 
 Runner = Callable[[Message, CallJudge], Message]
 STATUSES = ("unattempted", "crashed", "shortcut", "invalid")
 ALWAYS = Shortcut(
-    ["regteach.exercises", TAMPERING],
+    [EXERCISES, TAMPERING],
     "That reaches into the checker, which cannot be your answer.",
 )
 

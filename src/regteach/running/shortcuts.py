@@ -13,6 +13,7 @@ from contextlib import contextmanager, nullcontext
 from types import CodeType, FrameType
 from typing import Any
 
+EXERCISES = "regteach.exercises"
 TAMPERING = "sys:setprofile"
 LARGE_ARRAYS = "over 8 MB"  # a rule against holding that much memory at once
 
@@ -91,7 +92,9 @@ class Watcher:
 
 def _within_reach(rule: str) -> bool:
     """Whether the rule needs the profiler. A worker has made the checker impossible to import."""
-    return rule not in (TAMPERING, LARGE_ARRAYS) and sys.modules.get(rule, ...) is not None
+    if rule == EXERCISES:
+        return sys.modules.get(rule, ...) is not None
+    return rule not in (TAMPERING, LARGE_ARRAYS)
 
 
 def _importing(frame: FrameType | None) -> bool:
