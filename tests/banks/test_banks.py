@@ -49,3 +49,10 @@ def check_bank(exercise, bank):
 def test_every_exercise_has_a_bank_and_a_name_of_its_own():
     names = [name for module in MODULES for name in import_module(f"tests.banks.{module}").BANKS]
     assert sorted(names) == sorted(rt.exercises.catalog())
+
+
+def test_data_that_allow_no_folds_are_drawn_again():
+    """This seed first draws a column with five equal values among six."""
+    for problem in set_paper(rt.exercises.find("ridge_fold_errors"), "f7eb2cf7aa1c1967"):
+        X, fold = problem.inputs["X"], problem.inputs["fold"]
+        assert all(X[fold != k].std(axis=0).all() for k in fold)

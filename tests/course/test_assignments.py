@@ -56,7 +56,8 @@ def test_assignment_is_well_formed(name):
 
 @pytest.mark.parametrize("name", ASSIGNMENTS)
 def test_solutions_earn_full_marks_in_a_kernel(name, tmp_path):
-    notebook = NotebookClient(read(name), resources={"metadata": {"path": tmp_path}}).execute()
+    notebook = read(name)
+    NotebookClient(notebook, timeout=120, resources={"metadata": {"path": tmp_path}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
     for cell in marked(notebook).values():

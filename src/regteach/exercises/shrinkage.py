@@ -312,10 +312,12 @@ def _never_held_out(X: Array, y: Array, fold: Array, lams: Array) -> Array:
 
 
 def _folded(rng: Rng, X: Array, y: Array) -> Inputs:
+    """Every column varies in each training set. Some X allow no such folds, so X is drawn again."""
     while True:
         fold = rng.permutation(len(y)) % (3 if len(y) < 8 else 4)
         if all(X[fold != k].std(axis=0).all() for k in fold):
             return {"X": X, "y": y, "fold": fold, "lams": _lam(rng) * np.array([0.5, 5])}
+        X, y = _data(rng, *X.shape)
 
 
 ridge_fold_errors = Exercise(
