@@ -16,6 +16,8 @@ from regteach.classroom.sandbox import NoSandbox, Sandbox
 from regteach.errors import UserError
 from regteach.running import confinement
 
+MANY_FILES = "import time\nfor i in range(999): open(str(i), 'w').close()\ntime.sleep(9)"
+
 
 def attempt(sandbox, code):
     """The first error that the code raises in a worker, or None."""
@@ -105,7 +107,7 @@ def test_the_warm_process_has_loaded_no_part_of_the_checker(sandbox):
 @pytest.mark.parametrize(
     ("code", "reason"),
     [
-        ("import time\nfor i in range(999): open(str(i), 'w').close()\ntime.sleep(9)", "disk"),
+        (MANY_FILES, "disk"),
         (
             "import threading as t, time\nfor i in range(70): t.stack_size(2**16); t.Thread(target=time.sleep, args=[9]).start()\ntime.sleep(9)",
             "threads|memory",
@@ -115,7 +117,21 @@ def test_the_warm_process_has_loaded_no_part_of_the_checker(sandbox):
 )
 def test_limits_stop_the_worker(sandbox, code, reason):
     with pytest.raises(Stopped, match=reason):
-        attempt(sandbox, code)
+        pytest.fail(f"It was not stopped. Its error: {attempt(sandbox, code)}")
+
+
+def test_the_watch_outlasts_a_failed_look_at_the_worker(sandbox, monkeypatch):
+    failures, threads = [psutil.AccessDenied()], psutil.Process.num_threads
+
+    def unreliable(process):
+        if failures:
+            raise failures.pop()
+        return threads(process)
+
+    monkeypatch.setattr(psutil.Process, "num_threads", unreliable)
+    with pytest.raises(Stopped, match="disk"):
+        attempt(sandbox, MANY_FILES)
+    assert not failures
 
 
 def test_an_environment_inside_the_course_opens_nothing_else(tmp_path):

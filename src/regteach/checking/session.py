@@ -99,10 +99,8 @@ class Session:
 
     def _watch(self) -> None:
         while not self._closed.wait(TICK):
-            try:
+            with suppress(psutil.Error):  # one failed look must not end the watch
                 self.reason = self._overstep()
-            except psutil.Error:
-                return
             if self.reason:
                 return self._kill()
 
