@@ -2,7 +2,8 @@
 
 `regteach grade` marks 100 distinct submissions, confined and with its start-up. One in three has an
 unexplained wrong answer, which costs a second run. Stock `nbgrader autograde`, with no
-configuration of ours, marks three of them, less the time that it takes to start.
+configuration of ours, marks three of them, less the time that it takes to start. That small sample
+varies by half between runs, so 09-case-study can fall on either side of its target.
 """
 
 import shutil
