@@ -104,6 +104,12 @@ def test_the_warm_process_has_loaded_no_part_of_the_checker(sandbox):
     assert attempt(sandbox, f"CHECKER = {confinement.CHECKER}\nassert not {loaded}") is None
 
 
+def test_a_students_garbage_is_collected(sandbox):
+    cycles = "for _ in range(10**5): x = []; x.append(x)"
+    few_left = "assert gc.collect() < 10**4"
+    assert attempt(sandbox, f"import gc\n{cycles}\n{few_left}") is None
+
+
 @pytest.mark.parametrize(
     ("code", "reason"),
     [

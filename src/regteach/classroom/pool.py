@@ -19,6 +19,7 @@ from threadpoolctl import threadpool_limits
 
 from regteach.classroom.marker import Job, Marked, Marker
 from regteach.classroom.records import Record
+from regteach.startup import start_and_end_quickly
 
 MOST_MARKERS = 16
 
@@ -56,6 +57,7 @@ def _start(lifeline: Any, memory_bytes: int) -> None:
             lifeline.poll(None)  # returns when the parent lets go, or dies
         os._exit(1)
 
+    start_and_end_quickly()
     threading.Thread(target=follow_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"

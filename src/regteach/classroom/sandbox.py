@@ -26,7 +26,10 @@ HEAVY = {
     r"statsmodels": ["statsmodels.api"],
     r"sklearn": ["sklearn.linear_model"],
 }
-START = "import sys; sys.path[:] = sys.argv[2:]; from regteach.running.zygote import main; main()"
+START = (
+    "import gc, sys; gc.disable(); sys.path[:] = sys.argv[2:]; "
+    "from regteach.running.zygote import main; main()"
+)
 NO_CONFINEMENT = (
     "Student code cannot be confined here: {}.\nGrade on Linux 6.2 or later, with Landlock enabled "
     "and libseccomp installed. WSL 2 and the class's JupyterHub both qualify.\nOr pass "

@@ -9,25 +9,19 @@ from typing import Any, TypeVar
 import typer
 
 from regteach.errors import UserError
+from regteach.startup import start_and_end_quickly
 
 T = TypeVar("T")
 PASS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 app = typer.Typer(
+    callback=start_and_end_quickly,
     help="Self-grading courseware on regression. To learn, start with: regteach lab",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-
-
-@app.callback()
-def _before_any_command() -> None:
-    # Jupyter imports jsonschema, which spends up to 2 s on this optional package. It checks the
-    # "iri" format, which no schema of Jupyter's or nbgrader's uses. None makes it seem absent.
-    modules: dict[str, Any] = sys.modules
-    modules.setdefault("rfc3987_syntax", None)
 
 
 def command(example: str, **options: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:

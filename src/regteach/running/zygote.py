@@ -58,6 +58,7 @@ def main() -> None:
 
 def _serve(worker: Worker, confinement: Any, channel: int, settings: dict[str, Any]) -> NoReturn:
     try:
+        gc.enable()  # `sandbox.START` turned it off, for quicker imports
         os.dup2(1, 2)
         os.environ["HOME"] = os.getcwd()
         seed_global_generators()
