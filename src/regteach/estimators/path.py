@@ -92,11 +92,10 @@ class LinearPath(Path):
     def coefs(self, values: Any = None, *, standardized: bool = False) -> pd.DataFrame:
         """One row of coefficients for each value: in the original units, or on Z."""
         values = self.read_values(values)
-        thetas, names = self.thetas(values), self.design.names
-        index = pd.Index(values, name=self.parameter)
+        thetas, index = self.thetas(values), pd.Index(values, name=self.parameter)
         if standardized:
-            return pd.DataFrame(thetas, index, names[self.design.intercept :])
-        return pd.DataFrame(self.scaling.original(thetas), index, names)
+            return pd.DataFrame(thetas, index, self.design.predictor_names)
+        return pd.DataFrame(self.scaling.original(thetas), index, self.design.names)
 
     def plot(self, ax: Any = None, **options: Any) -> Any:
         """Draw each coefficient along the path. See `regteach.plots.coefficient_path`."""

@@ -84,7 +84,7 @@ def residuals_and_gradient(
     n, p = X.shape
     bits = exact_bits(max(min(n, ROWS), p))
     scale = power_of_two(bounds)
-    minus_b = [v / scale for v in slices(-b * scale, _largest(b * scale), bits, pieces)]
+    minus_b = [v / scale for v in slices(-b * scale, _magnitude(b * scale), bits, pieces)]
     e, parts, room = np.empty(n), [], np.empty((pieces, p, min(n, ROWS))).mT  # for all blocks
     for rows in blocks(n, ROWS):
         A = slices(X[rows], bounds, bits, pieces, room[:, : len(y[rows])])
@@ -93,11 +93,11 @@ def residuals_and_gradient(
         if weights is not None:
             high, error = two_product(weights[rows], high)
             low = error + weights[rows] * low
-        We = slices(high, _largest(high), bits, pieces)
+        We = slices(high, _magnitude(high), bits, pieces)
         We[-1] += low
         parts += products([piece.T for piece in A], We)
     return e, np.array([math.fsum(column) for column in np.array(parts).T.tolist()])
 
 
-def _largest(v: Array) -> float:
+def _magnitude(v: Array) -> float:
     return abs(v.item(blas.idamax(v)))
