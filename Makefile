@@ -11,7 +11,7 @@ teach: .venv/.ready  ## open formgrader on this course
 	$(BIN)/regteach teach $(ARGS)
 
 test: .venv/.dev
-	$(BIN)/pytest -q -n auto --dist worksteal $(ARGS)
+	$(BIN)/pytest -q -n auto --maxschedchunk 1 $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check

@@ -2,11 +2,13 @@
 
 `regteach grade` marks 100 distinct submissions, confined and with its start-up. One in three has an
 unexplained wrong answer, which costs a second run. Stock `nbgrader autograde`, with no
-configuration of ours, marks three of them, less the time that it takes to start. That small sample
+configuration of ours, marks six of them, less the time that it takes to start. That small sample
 varies by half between runs, so 09-case-study can fall on either side of its target.
 """
 
 import shutil
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from timeit import timeit
@@ -16,9 +18,17 @@ from nbgrader.api import Gradebook
 from benchmarks.race import Figure
 from regteach import outline
 from regteach.classroom.standing import standings
-from tests.classroom.cohort import Notebook, command, new_course, submit
+from tests.classroom.cohort import Notebook, new_course, submit
 
-CLASS, SAMPLE = 100, 3
+CLASS, SAMPLE = 100, 6
+
+
+def timed(folder, program, *arguments):
+    """The seconds that a command takes, in a process of its own."""
+    words = [sys.executable, "-m", program, *arguments]
+    return timeit(
+        lambda: subprocess.run(words, cwd=folder, check=True, capture_output=True), number=1
+    )
 
 
 def hand_in(course, name, count):
@@ -42,10 +52,8 @@ def stock(course, name, *step):
         shutil.copytree(course.folder("source"), folder / "source")
         for student in course.submitters(name)[:SAMPLE]:
             shutil.copytree(course.folder("submitted", student), folder / "submitted" / student)
-        command(folder, "generate_assignment", name, module="nbgrader")
-    whole, idle = (
-        timeit(lambda: command(folder, *step, name, module="nbgrader"), number=1) for _ in "12"
-    )
+        timed(folder, "nbgrader", "generate_assignment", name)
+    whole, idle = (timed(folder, "nbgrader", *step, name) for _ in range(2))
     return (whole - idle) / SAMPLE  # the second run finds nothing to do
 
 
@@ -54,7 +62,7 @@ def rows(rng):
         with tempfile.TemporaryDirectory() as folder:
             course, name = new_course(Path(folder), assignments=[unit.name]), unit.name
             hand_in(course, name, CLASS)
-            ours = timeit(lambda c=course, n=name: command(c.root, "grade", n), number=1) / CLASS
+            ours = timed(course.root, "regteach", "grade", name) / CLASS
             theirs = stock(course, name, "autograde")
             marks = {each.id: each.score for each in standings(course, name)[0]}
             with Gradebook(f"sqlite:///{folder}/stock/gradebook.db") as gradebook:

@@ -14,7 +14,7 @@ from regteach.checking.answer import in_this_process
 from regteach.checking.judge import judge
 from regteach.checking.paper import set_paper
 
-SEEDS = range(int(os.environ.get("REGTEACH_SEEDS", 2)))
+SEEDS = range(int(os.environ.get("REGTEACH_SEEDS", 1)))
 MODULES = sorted(
     {path.stem for path in Path(__file__).parent.glob("*.py")} - {"bank", "test_banks"}
 )

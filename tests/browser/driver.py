@@ -32,11 +32,11 @@ def server(arguments, port, cwd, **environment):
             arguments, cwd=cwd, env=os.environ | environment, stdout=log, stderr=subprocess.STDOUT
         )
     try:
-        while not any(
-            c.laddr.port == port and c.status == "LISTEN" for c in psutil.net_connections()
+        while process.poll() is None and all(
+            c.laddr.port != port for c in process.net_connections()
         ):
-            assert process.poll() is None, (cwd / "server.log").read_text()
             time.sleep(0.1)
+        assert process.poll() is None, (cwd / "server.log").read_text()
         yield process
     finally:
         for each in [*process.children(recursive=True), process] if process.poll() is None else []:

@@ -1,5 +1,6 @@
 """A real hub on loopback, with the shipped configuration and throw-away Unix accounts."""
 
+import compileall
 import os
 import shutil
 import subprocess
@@ -33,7 +34,7 @@ def shared_environment(folder):
     """This environment's packages and our wheel, where other accounts can read them."""
     run(f"/usr/bin/python3.{sys.version_info.minor}", "-m", "venv", "--without-pip", folder)
     [site] = folder.glob("lib/*/site-packages")
-    left_out = shutil.ignore_patterns("*regteach*", "rfc3987_syntax*")  # see `regteach.cli.common`
+    left_out = shutil.ignore_patterns("*regteach*", "rfc3987_syntax*")  # see `regteach.startup`
     same_disk = os.stat(sys.prefix).st_dev == folder.stat().st_dev
     for source, target in [
         (sysconfig.get_path("purelib"), site),
@@ -49,6 +50,7 @@ def shared_environment(folder):
     run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", folder, ROOT)
     with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
         wheel.extractall(site)
+    compileall.compile_dir(site / "regteach", quiet=1)  # as pip does; the accounts cannot
     for name in ("regteach", "jupyterhub-singleuser", "alembic"):
         script = Path(sysconfig.get_path("scripts"), name).read_text().partition("\n")[2]
         (folder / "bin" / name).write_text(f"#!{folder}/bin/python\n{script}")

@@ -4,23 +4,26 @@ import json
 import shutil
 import subprocess
 import sys
+from contextlib import chdir
 from copy import deepcopy
+from functools import cache
+
+from nbgrader import api
+from typer.testing import CliRunner
 
 from regteach.classroom.course import Course
 from regteach.classroom.release import release
+from regteach.cli import app
 from tests.support import ROOT
 
 A = "01-least-squares"
 FILE = f"{A}.ipynb"
 FULL = 20  # the autograded points; the written answer has 3 more
-START = {
-    "regteach": ["-m", "regteach"],
-    "nbgrader": [  # without the slow import that `regteach.cli.common` describes
-        "-c",
-        "import sys; sys.modules['rfc3987_syntax'] = None; "
-        "from nbgrader.apps.nbgraderapp import main; main()",
-    ],
-}
+NBGRADER = (
+    "from regteach.startup import start_and_end_quickly; start_and_end_quickly(); "
+    "from nbgrader.apps.nbgraderapp import main; main()"
+)
+api.get_alembic_version = cache(api.get_alembic_version)  # a 5 s process for each new gradebook
 
 
 def new_course(folder, released=True, assignments=(A,)):
@@ -34,15 +37,19 @@ def new_course(folder, released=True, assignments=(A,)):
     return course
 
 
-def command(folder, *arguments, module="regteach", check=True):
+def command(folder, *arguments, status=0):
+    """What a regteach command prints. It runs in this process, which saves seconds of imports."""
+    with chdir(folder):
+        done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert done.exit_code == status, done.output
+    return done.stdout
+
+
+def nbgrader(folder, *arguments, check=True):
     done = subprocess.run(
-        [sys.executable, *START[module], *map(str, arguments)],
-        cwd=folder,
-        capture_output=True,
-        text=True,
+        [sys.executable, "-c", NBGRADER, *arguments], cwd=folder, capture_output=True, text=True
     )
     assert not check or done.returncode == 0, done.stdout + done.stderr
-    assert module != "regteach" or "Traceback" not in done.stderr, done.stderr
     return done
 
 

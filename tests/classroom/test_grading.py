@@ -18,7 +18,7 @@ from regteach.classroom.records import read_record
 from regteach.classroom.release import release
 from regteach.classroom.standing import standings
 from regteach.errors import UserError
-from tests.classroom.cohort import FILE, FULL, A, Notebook, cell, cohort, command, submit
+from tests.classroom.cohort import FILE, FULL, A, Notebook, cell, cohort, command, nbgrader, submit
 
 WRITTEN = "insulation_effect"
 
@@ -190,7 +190,7 @@ def test_nbgrader_autograde_takes_the_same_confined_path(course):
     )
     for name, (files, _) in chosen.items():
         submit(course, name, files)
-    done = command(course.root, "autograde", A, module="nbgrader", check=False)
+    done = nbgrader(course.root, "autograde", A, check=False)
     assert "truncated or damaged" in done.stderr
     assert scores(course) == {name: score for name, (_, score) in chosen.items()}
     assert secret.read_text()

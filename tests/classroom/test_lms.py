@@ -124,7 +124,7 @@ def test_a_garbled_roster_gives_students_or_a_clear_error(tmp_path):
 
 def test_a_term_with_canvas(course, tmp_path):
     def run(*arguments):
-        return command(course.root, *arguments).stdout
+        return command(course.root, *arguments)
 
     work = {name: files for name, (files, _) in cohort(course).items()}
     assert "4 students added" in run("roster", saved(tmp_path, CANVAS))

@@ -9,17 +9,13 @@ from nbgrader.api import Gradebook
 from regteach.classroom.gradebook import open_gradebook
 from regteach.workspace.cells import parse_cells, read_cells
 from regteach.workspace.material import student_version
-from tests.classroom.cohort import FILE, FULL, A, Notebook, cohort, command, new_course
+from tests.classroom.cohort import FILE, FULL, A, Notebook, cohort, command, nbgrader, new_course
 from tests.support import ROOT
 
 
 @pytest.fixture(autouse=True)
 def own_home(tmp_path, monkeypatch):
     monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "data"))  # the exchange caches there
-
-
-def nbgrader(folder, *arguments):
-    return command(folder, *arguments, module="nbgrader")
 
 
 def test_stock_nbgrader_marks_it_with_no_configuration(course, tmp_path):
@@ -38,6 +34,7 @@ def test_stock_nbgrader_marks_it_with_no_configuration(course, tmp_path):
     assert "VALIDATION FAILED ON 11 CELL" in blank and "Not attempted" in blank
 
 
+@pytest.mark.filterwarnings("ignore:unclosed file.*timestamp.txt")  # nbgrader's release_feedback
 def test_release_fetch_submit_collect_autograde_and_return(tmp_path, monkeypatch):
     course, home = new_course(tmp_path / "clone", released=False), tmp_path / "student"
     home.mkdir()
@@ -57,7 +54,7 @@ def test_release_fetch_submit_collect_autograde_and_return(tmp_path, monkeypatch
         submission = gradebook.find_submission(A, getpass.getuser())
         assert submission.score == FULL and submission.timestamp
 
-    assert "Returned 1" in command(course.root, "feedback", A, "--exchange").stdout
+    assert "Returned 1" in command(course.root, "feedback", A, "--exchange")
     monkeypatch.setenv("JUPYTER_CONFIG_PATH", str(course.root))
     nbgrader(home, "fetch_feedback", A)
     assert f"{FULL} of 23 points" in next(home.glob(f"{A}/feedback/*/*.html")).read_text()

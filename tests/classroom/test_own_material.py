@@ -37,8 +37,7 @@ def test_an_instructors_exercise_is_verified_released_checked_and_graded(tmp_pat
     course = new_course(tmp_path, released=False)
     declarations = with_cells(course)
     declarations.write_text(DECLARATION.replace("np.var, ", "lambda y: np.var(y, ddof=1), "))
-    broken = command(course.root, "verify", A, check=False)
-    assert broken.returncode == 1 and "FAILED  sample_variance: divided-by-n" in broken.stdout
+    assert "FAILED  sample_variance: divided-by-n" in command(course.root, "verify", A, status=1)
     declarations.write_text(DECLARATION)
     command(course.root, "verify", A)
 
@@ -59,9 +58,7 @@ def test_an_instructors_exercise_is_verified_released_checked_and_graded(tmp_pat
     command(course.root, "grade", A)
     assert scores(course) == {"ada": FULL + 2, "bo": FULL, "cy": FULL}
     (released / FILE).write_bytes(bytes(wrong))
-    assert "You divided by n" in " ".join(
-        command(released, "check", FILE, check=False).stdout.split()
-    )
+    assert "You divided by n" in " ".join(command(released, "check", FILE, status=1).split())
 
 
 def test_a_test_cell_that_cannot_be_marked_safely_is_refused(tmp_path):

@@ -4,11 +4,11 @@ import re
 
 import nbformat
 import pytest
-from nbclient import NotebookClient
 from nbgrader import utils
 
 import regteach as rt
 from regteach import outline
+from tests.course.kernel import run_notebook
 from tests.support import ROOT
 
 ASSIGNMENTS = sorted(path.parent.name for path in ROOT.glob("assignments/*/*.ipynb"))
@@ -57,9 +57,7 @@ def test_assignment_is_well_formed(name):
 @pytest.mark.parametrize("name", ASSIGNMENTS)
 def test_solutions_earn_full_marks_in_a_kernel(name, tmp_path):
     notebook = read(name)
-    NotebookClient(notebook, timeout=120, resources={"metadata": {"path": tmp_path}}).execute()
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
+    run_notebook(notebook, tmp_path)
     for cell in marked(notebook).values():
         earned, most = utils.determine_grade(cell)
         assert earned == most, cell.outputs[0].data["text/html"]

@@ -2,9 +2,9 @@ import re
 
 import nbformat
 import pytest
-from nbclient import NotebookClient
 
 from regteach import outline
+from tests.course.kernel import run_notebook
 from tests.support import ROOT
 
 LECTURES = sorted(path.stem for path in ROOT.glob("lectures/*.ipynb"))
@@ -28,9 +28,7 @@ def test_lecture_runs_cleanly(name, tmp_path):
     prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     assert len(prose.split()) >= 1400
 
-    NotebookClient(notebook, timeout=180, resources={"metadata": {"path": tmp_path}}).execute()
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
+    outputs = run_notebook(notebook, tmp_path)
     pictures = [output for output in outputs if "image/png" in output.get("data", {})]
     assert all(output.metadata.get("image/png", {}).get("alt") for output in pictures), (
         "no alt text"
