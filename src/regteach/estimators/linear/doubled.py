@@ -53,9 +53,12 @@ def products(A: list[Array], v: list[Array]) -> list[Array]:
 
     The large terms are exact. The small ones share one ordinary product, which comes last.
     """
-    exact = [piece @ part for i, piece in enumerate(A) for part in v[: len(v) - 1 - i]]
-    tails = accumulate(reversed(v))  # what each piece has not yet been multiplied by
-    return [*exact, reduce(np.add, map(np.matmul, A, tails))]
+    exact, small = [], []
+    for i, tail in enumerate(accumulate(reversed(v))):  # the parts too small to need exactness
+        *large, last = np.array([*v[: len(v) - 1 - i], tail]) @ A[i].T  # one pass over the piece
+        exact += large
+        small.append(last)
+    return [*exact, reduce(np.add, small)]
 
 
 def power_of_two(bound: float | Array) -> Array:

@@ -149,7 +149,7 @@ def _spanning_columns(X: Array, weights: Array | None) -> NDArray[np.bool_]:
 
 def _lengths(rows: Array) -> Array:
     """The length of each row. ``hypot`` needs no squares that might overflow, but it is slow."""
-    if len(rows) > 40:
+    if len(rows) > 16:
         squares = np.einsum("ij,ij->i", rows, rows)
         if all_between(1e-280, squares, 1e280):
             return np.sqrt(squares)
