@@ -75,6 +75,16 @@ def test_screening_changes_nothing():
     assert_matches(rt.lasso(X, y, 3.0).coef, path.at(3.0).coef)
 
 
+@pytest.mark.parametrize("p", [50, 3000])
+def test_constant_columns_never_enter_and_change_nothing(p):
+    rng = np.random.default_rng(p)
+    X, y = rng.normal(size=(20, p)), rng.normal(size=20)
+    X[:, ::2] = 0.1
+    path, without = rt.lasso_path(X, y), rt.lasso_path(X[:, 1::2], y)
+    assert_matches(path.knots, without.knots)
+    assert not path.thetas(path.knots)[:, ::2].any()
+
+
 def test_no_penalty_is_least_squares_even_when_ill_conditioned():
     rng = np.random.default_rng(1)
     X, y = np.vander(rng.random(80), 11)[:, :-1], rng.normal(size=80)

@@ -5,10 +5,10 @@ coefficient is a size. With Z_A = QR and R'w = s, the direction is d = R^-1 w an
 """
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import blas, lapack, qr_delete
 
 from regteach.design import Array
+from regteach.design.arrays import smallest
 
 DEPENDENT = 1e-9  # a column with less than this share of its length outside A is inside it
 ROUNDING = 1e-11  # a coefficient that one move cuts to this share of itself has reached zero
@@ -24,14 +24,14 @@ class ActiveSet:
         n, most = len(Z), min(Z.shape)
         self.Z, self.y, self.k = Z, y, 0
         self.Q, self.R = np.empty((n, most), order="F"), np.zeros((most, most), order="F")
-        self.w, self.sizes, self.signs = np.zeros((3, most))
-        self.members = np.zeros(most, np.intp)
+        self.w, self.table = np.zeros(most), np.zeros((3, most))
+        self.members, self.signs, self.sizes = self.table
         self.e, self.u = y.astype(float), np.zeros(n)
         self.added: tuple[Array, float, float] | None = None
 
-    def coefficients(self) -> tuple[NDArray[np.intp], Array]:
-        k = self.k
-        return self.members[:k].copy(), self.signs[:k] * self.sizes[:k]
+    def snapshot(self) -> Array:
+        """The members, signs and sizes, as the three rows of a new array."""
+        return self.table[:, : self.k].copy()
 
     def direction(self) -> Array:
         k = self.k
@@ -39,7 +39,7 @@ class ActiveSet:
 
     def first_to_vanish(self, d: Array) -> tuple[float, int]:
         """How far mu can fall before a coefficient reaches zero, and that coefficient's place."""
-        if self.k:
+        if self.k and smallest(d) < 0:
             growth = d / np.maximum(self.sizes[: self.k], 1e-150)
             if (rate := growth.item(i := growth.argmin())) < 0:
                 return -1 / rate, int(i)
@@ -80,9 +80,8 @@ class ActiveSet:
 
     def drop(self, i: int) -> int:
         """Remove the column in place i, rotate R back into a triangle, and name the column."""
-        j, k = self.members.item(i), self.k - 1
-        for each in (self.members, self.signs, self.sizes):
-            each[i:k] = each[i + 1 : k + 1]
+        j, k = int(self.members[i]), self.k - 1
+        self.table[:, i:k] = self.table[:, i + 1 : k + 1]
         Q, R = self.Q[:, : k + 1], self.R[: k + 1, : k + 1]
         qr_delete(Q, R, i, which="col", overwrite_qr=True, check_finite=False)  # in place
         self.k, self.added = k, None

@@ -21,17 +21,20 @@ from regteach.estimators.sparse.screening import Candidates
 MOST_ACTIVE = 5000
 TIE = 1e-11  # events this close together, relative to mu, happen at one knot
 
-Event = tuple[float, NDArray[np.intp], Array]  # mu, the active columns, their coefficients
+Event = tuple[float, Array]  # mu, and a snapshot of the active set
 
 
 @np.errstate(divide="ignore", over="ignore", invalid="ignore")  # some columns never enter
-def events(Z: Array, y: Array, lam_min: float, most: int, every: bool) -> tuple[list[Event], Array]:
+def events(
+    Z: Array, y: Array, lam_min: float, most: int, length: float, every: bool
+) -> tuple[list[Event], Array]:
     """The solution at `lam_min` or at `every` knot down to it, and the lengths of Z's columns.
 
-    With more than `most` knots, unless that is 0, it raises ArithmeticError.
+    With more than `most` knots, unless that is 0, it raises ArithmeticError. If Z is
+    standardised, the `length` of its columns saves measuring them.
     """
     require_short_path(Z, lam_min)
-    active, waiting = ActiveSet(Z, y), Candidates(Z, y)
+    active, waiting = ActiveSet(Z, y), Candidates(Z, y, length)
     visited: list[Event] = []
     mu, end = 1e300, lam_min / 2  # start above any knot, where b = 0
     for _ in range(most or 100 * min(Z.shape) + 100):
@@ -59,7 +62,7 @@ def _note(visited: list[Event], mu: float, active: ActiveSet) -> list[Event]:
     """Add the solution at mu. Of the events at one knot, only the last is kept."""
     if visited and mu >= visited[-1][0] * (1 - TIE):
         visited.pop()
-    visited.append((mu, *active.coefficients()))
+    visited.append((mu, active.snapshot()))
     return visited
 
 
@@ -68,16 +71,18 @@ def require_short_path(X: Array, lam_min: float) -> None:
         raise ValueError(f"With n and p both over {MOST_ACTIVE:,}, the path must stop above lam 0.")
 
 
-def follow_path(Z: Array, y: Array, lam_min: float = 0.0, most: int = 0) -> "Knots":
+def follow_path(
+    Z: Array, y: Array, lam_min: float = 0.0, most: int = 0, length: float = 0
+) -> "Knots":
     """Solve min ||y - Zb||^2 + lam ||b||_1 for every lam down to `lam_min`."""
-    return Knots.through(*events(Z, y, lam_min, most, every=True))
+    return Knots.through(*events(Z, y, lam_min, most, length, every=True))
 
 
-def solve_at(Z: Array, y: Array, lam: float, most: int = 0) -> Array:
+def solve_at(Z: Array, y: Array, lam: float, most: int = 0, length: float = 0) -> Array:
     """The solution at one penalty: the end of the path that stops there."""
-    [(_, columns, values)], lengths = events(Z, y, lam, most, every=False)
-    b = np.zeros(len(lengths))
-    b[columns] = _without_rounding(values, lengths[columns])
+    [(_, (members, signs, sizes))], lengths = events(Z, y, lam, most, length, every=False)
+    b, columns = np.zeros(len(lengths)), members.astype(np.intp)
+    b[columns] = _without_rounding(signs * sizes, lengths[columns])
     return b
 
 
@@ -100,12 +105,13 @@ class Knots:
     @classmethod
     def through(cls, visited: list[Event], lengths: Array) -> "Knots":
         """Assemble the events, with one row for each knot and rounding error set to zero."""
-        mus, members, values = zip(*visited, strict=True)
-        each = np.concatenate(members)
+        mus, snapshots = zip(*visited, strict=True)
+        members, signs, sizes = np.concatenate(snapshots, axis=1)
+        each = members.astype(np.intp)
         (columns,) = np.bincount(each).nonzero()
-        rows = np.arange(len(mus)).repeat(list(map(len, members)))
+        rows = np.arange(len(mus)).repeat([snapshot.shape[1] for snapshot in snapshots])
         B = np.zeros((len(mus), len(columns)))
-        B[rows, columns.searchsorted(each)] = np.concatenate(values)
+        B[rows, columns.searchsorted(each)] = signs * sizes
         B = _without_rounding(B, lengths[columns])
         return cls(np.array([2 * mu for mu in mus]), B, columns, len(lengths))
 

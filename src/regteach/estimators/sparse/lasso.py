@@ -126,9 +126,10 @@ def _follow(
     """
     require_short_path(design.predictors, lam)
     n, p = design.predictors.shape
+    length = n**0.5 if standardize else 0
     if lam > 0 and p >= 200 and 2 * p < n <= 10 * p:
         Z, y, scaling = center_and_scale(design, standardize)
         with suppress(ArithmeticError):
-            return down_to(Z, y, lam, most=p // 10), scaling
+            return down_to(Z, y, lam, most=p // 10, length=length), scaling
     Z, y, scaling = scale_and_compress(design, standardize)
-    return down_to(Z, y, lam), scaling
+    return down_to(Z, y, lam, length=length), scaling

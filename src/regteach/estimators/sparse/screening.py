@@ -37,9 +37,10 @@ def first_entry(
 class Candidates:
     """The columns that may enter, and the short list of those that are near to it."""
 
-    def __init__(self, Z: Array, y: Array) -> None:
-        self.Z, self.lengths = Z, np.sqrt(np.einsum("ij,ij->j", Z, Z))
-        self.noise, self.bound = 1e-14 * blas.dnrm2(y) * self.lengths, np.full(Z.shape[1], 1.0)
+    def __init__(self, Z: Array, y: Array, length: float) -> None:
+        self.Z, self.bound = Z, np.full(Z.shape[1], 1.0)
+        self.lengths = length * self.bound if length else np.sqrt(np.einsum("ij,ij->j", Z, Z))
+        self.noise = 1e-14 * blas.dnrm2(y) * self.lengths
         self.redundant: list[int] = []
         self.watched, self.Z_watched = np.arange(0), Z[:, :0]
         self.centre, self.radius = y, -1.0
@@ -76,6 +77,8 @@ class Candidates:
 
     def _pulls(self, active: ActiveSet) -> tuple[Array, Array]:
         """Z'e and Z'u. When a column joins, both move along its q, so one product will do."""
+        if not active.k:
+            return active.e.dot(self.Z), np.zeros(len(self.bound))
         if self.latest is None or active.added is None:
             return active.e.dot(self.Z), active.u.dot(self.Z)
         (a, g), (q, c, w) = self.latest, active.added
