@@ -31,3 +31,15 @@ def test_a_gap_in_any_column_of_new_cases_is_refused(width, fitted, rows):
                 predict(new)
     with pytest.raises(ValueError, match="new has missing"):
         predict(np.full((rows, width), np.inf) * [1, -1, 1, -1][:width])
+
+
+@pytest.mark.parametrize("fit", [rt.lasso_path, rt.ridge_path, rt.svm, rt.lda])
+@pytest.mark.parametrize("gaps", [[np.nan], [np.inf], [-np.inf], [np.inf, -np.inf]])
+def test_a_gap_is_refused_where_the_means_stand_in_for_the_check(fit, gaps):
+    table, y = X[:4000, :3].copy(), (Y[:4000] > 0) * 1.0
+    y[7] = np.nan
+    with pytest.raises(ValueError, match="y has missing"):
+        fit(table, y)
+    table[: len(gaps), 2] = gaps
+    with pytest.raises(ValueError, match=f"X has missing.*{len(gaps)} in column 'x3'"):
+        fit(table, y)

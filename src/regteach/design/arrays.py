@@ -36,14 +36,18 @@ def across(operation: np.ufunc, X: Array, row: Array, out: Array | None = None) 
     """``operation(X, row)``, for each row of X.
 
     numpy first copies X to a buffer, some thousands of entries at a time. If a few hundred already
-    lie together in memory, that doubles the time, and a smaller buffer prevents it.
+    lie together in memory, that doubles the time, and a smaller buffer prevents it. For shorter
+    rows it is quicker to write `row` out in full, if that stays in the cache.
     """
-    together = X.shape[-1] if X.strides[-1] < X.strides[0] else len(X)
-    if X.size < 20_000 or together < 256:
+    if X.size < 20_000:
         return operation(X, row, out=out)
-    with np.errstate():  # it restores the buffer's size too
-        np.setbufsize(256)
-        return operation(X, row, out=out)
+    if (X.shape[-1] if X.strides[-1] < X.strides[0] else len(X)) >= 256:
+        with np.errstate():  # it restores the buffer's size too
+            np.setbufsize(256)
+            return operation(X, row, out=out)
+    if out is None and X.flags.c_contiguous and X.size <= 2**17:
+        row = out = row[None].repeat(len(X), axis=0)
+    return operation(X, row, out=out)
 
 
 def even_blocks(n: int, about: int) -> list[slice]:

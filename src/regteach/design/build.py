@@ -15,7 +15,7 @@ from regteach.design.columns import (
     read_vector,
     select,
 )
-from regteach.design.finite import require_finite
+from regteach.design.finite import has_finite_means, require_finite
 from regteach.design.model import INTERCEPT, Columns, Data, Design, Missing, with_ones
 
 
@@ -47,7 +47,7 @@ def make_design(
     allow_nan
         Keep NaN, for a method that models missing values.
     any_order
-        X need not be stored by column, for a method that only multiplies it.
+        X need not be stored by column, for a method that only centres and multiplies it.
     """
     if missing not in ("raise", "drop"):
         raise ValueError(f'missing must be "raise" or "drop"; got {missing!r}.')
@@ -85,10 +85,6 @@ def make_design(
         parts, cases, rows = _complete_cases(parts, cases)
     if recipe and recipe.learnt_from is not None:
         relearn = partial(recipe.relearn, np.arange(len(table.values)) if rows is None else rows)
-    for argument, part in parts.items():
-        if allow_nan and argument != "weights":
-            part = Columns(np.where(np.isnan(part.values), 0, part.values), part.labels)
-        require_finite(part, argument, ' Pass missing="drop" to leave those cases out.')
     if table.values.shape[1] + intercept == 0:
         raise ValueError("The model has no columns: X is empty and there is no intercept.")
 
@@ -96,7 +92,7 @@ def make_design(
     if classes is not None and missing == "drop":  # a class may have lost all its cases
         present, codes = np.unique(response, return_inverse=True)
         response, classes = codes.astype(float), classes[present.astype(int)]
-    return Design(
+    design = Design(
         X=_frozen(with_ones(parts["X"].values, bool(intercept), any_order)),
         y=_frozen(response),
         intercept=bool(intercept),
@@ -111,6 +107,13 @@ def make_design(
         dropped=supplied - len(response),
         relearn=relearn,
     )
+    if any_order and design.X.size > 10_000 and has_finite_means(design):
+        del parts["X"]  # such a method needs the means anyway, so this saves it a pass over X
+    for argument, part in parts.items():
+        if allow_nan and argument != "weights":
+            part = Columns(np.where(np.isnan(part.values), 0, part.values), part.labels)
+        require_finite(part, argument, ' Pass missing="drop" to leave those cases out.')
+    return design
 
 
 def design_matrix(formula: str, data: Data, *, missing: Missing = "raise") -> pd.DataFrame:

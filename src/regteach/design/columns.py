@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from regteach.design.arrays import Array
 from regteach.design.finite import require_finite
-from regteach.design.model import Columns, Data, column_names
+from regteach.design.model import Classes, Columns, Data, column_names
 from regteach.errors import listing, suggest
 
 FACTOR_ADVICE = "To use a predictor as a factor, name it in a formula."
@@ -67,14 +67,14 @@ def read_vector(data: Data, argument: str) -> Columns:
     return columns
 
 
-def read_classes(data: Data, argument: str) -> tuple[Columns, pd.Index]:
+def read_classes(data: Data, argument: str) -> tuple[Columns, Classes]:
     """Labels of any type as their positions among the sorted classes, NaN where missing."""
     if np.ndim(data) not in (1, 2) or np.shape(data)[1:] not in ((), (1,)):
         raise ValueError(f"{argument} must be one column of labels; it has shape {np.shape(data)}.")
     few = type(data) is np.ndarray and len(data) < 10_000  # then numpy is quicker than pandas
     if few and data.dtype.kind in "fiub" and (data == data).all():  # no NaN
         classes = np.unique(data)
-        return Columns(classes.searchsorted(data.reshape(-1, 1))), pd.Index(classes, copy=False)
+        return Columns(classes.searchsorted(data.reshape(-1, 1))), classes
     labels = pd.DataFrame(data).iloc[:, 0]
     codes, classes = pd.factorize(labels, sort=True)
     values = np.where(codes < 0, np.nan, codes)[:, None]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from regteach.design.arrays import Array
-from regteach.design.model import Columns, column_names
+from regteach.design.model import Columns, Design, column_names
 from regteach.errors import listing
 
 
@@ -29,6 +29,12 @@ def require_finite(columns: Columns, argument: str, advice: str = "") -> None:
         names: Any = columns.labels or column_names(len(counts))
         where = listing(f"{counts[j]} in column {names[j]!r}" for j in np.flatnonzero(counts))
     raise ValueError(f"{argument} has missing (NaN) or infinite values: {where}.{advice}")
+
+
+@np.errstate(invalid="ignore", over="ignore")
+def has_finite_means(design: Design) -> bool:
+    """If it has, then all of X is finite."""
+    return math.isfinite(np.add.reduce(design.means))
 
 
 def checked_product(columns: Columns, multiply: Callable[[Array], Array], b: Array) -> Array:

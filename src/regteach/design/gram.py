@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regteach.design.arrays import Array, all_between, blocks, largest
+from regteach.design.arrays import Array, across, all_between, blocks, largest
 from regteach.design.model import Design
 from regteach.design.scaling import (
     Scaling,
@@ -71,10 +71,10 @@ def correlations(gram: Array, n: int) -> tuple[Array, Array]:
 def _of_columns(design: Design, y: Array, standardize: bool) -> tuple[Array, Array, Array, Array]:
     X, (n, p) = design.X, design.predictors.shape
     if design.intercept:
-        center, products = np.full(n, 1 / n) @ X, np.zeros((p + 1, p + 1))
+        center, products = design.means, np.zeros((p + 1, p + 1))
         step = min(max(n // 4, BLOCK // 4), BLOCK)  # memory that is reused is quicker than fresh
         for rows in blocks(n, step):
-            block = X[rows] - center
+            block = across(np.subtract, X[rows], center)
             block[:, 0] = y[rows]  # in place of the centred ones, so that Z'y comes with Z'Z
             products += block.T @ block
         gram, Zty, center = products[1:, 1:], products[0, 1:], center[1:]
@@ -90,7 +90,7 @@ def _of_rows(design: Design, standardize: bool) -> tuple[Array, Array, Array]:
     X, n = design.predictors, design.n
     gram, (center, spread) = np.zeros((n, n)), np.empty((2, X.shape[1]))
     for columns in blocks(X.shape[1], BLOCK):
-        block, center[columns], spread[columns] = deviations(X[:, columns], design.intercept)
+        block, center[columns], spread[columns] = deviations(design, columns)
         if standardize:
             block *= 1 / np.where(spread[columns] > 0, spread[columns], 1.0)
         gram += block @ block.T

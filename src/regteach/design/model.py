@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from regteach.design.arrays import Array, row_blocks
 
 Data: TypeAlias = Any  # an array, list, Series or DataFrame; as X, also a formula
+Classes: TypeAlias = pd.Index | NDArray[Any]  # the sorted labels of a classifier's response
 Missing: TypeAlias = Literal["raise", "drop"]
 Seed: TypeAlias = int | np.random.Generator | None
 
@@ -59,7 +60,7 @@ class Design:
     weights: Array | None = None
     formula: str | None = None
     formula_terms: Mapping[str, slice] | None = None
-    classes: pd.Index | None = None
+    classes: Classes | None = None
     dropped: int = 0
     relearn: Callable[[NDArray[np.intp]], Array] | None = None
 
@@ -71,6 +72,11 @@ class Design:
     def predictors(self) -> Array:
         """X without its column of ones."""
         return self.X[:, self.intercept :]
+
+    @cached_property
+    def means(self) -> Array:
+        """The mean of each column of X."""
+        return np.full(self.n, 1 / self.n) @ self.X
 
     def split(self, train: NDArray[np.intp], test: NDArray[np.intp]) -> tuple[Array, Array]:
         """A fold's training predictors, in X's own order in memory, and its test rows of X."""

@@ -49,7 +49,7 @@ def center_and_scale(design: Design, standardize: bool = True) -> tuple[Array, A
     centred, and a column's scale is its root mean square. A constant column becomes exactly 0.
     """
     require_predictors(design)
-    Z, center, spread = deviations(design.predictors, design.intercept)
+    Z, center, spread = deviations(design)
     y, y_center = centered_response(design)
     scaling = learn_scaling(design, center, spread, y_center, standardize)
     if standardize:
@@ -80,10 +80,11 @@ def centered_response(design: Design) -> tuple[Array, float]:
     return y, first + rest
 
 
-def deviations(X: Array, centered: bool) -> tuple[Array, Array, Array]:
-    """Each column less its centre, the centres, and the root mean squares of what is left."""
+def deviations(design: Design, some: slice = slice(None)) -> tuple[Array, Array, Array]:
+    """Each predictor less its centre, the centres, and the root mean squares of what is left."""
+    X, centered = design.predictors[:, some], design.intercept
     n, p = X.shape
-    center = np.full(n, 1 / n) @ X if centered else np.zeros(p)
+    center = design.means[1:][some].copy() if centered else np.zeros(p)
     Z = across(np.subtract, X, center)
     spread = np.sqrt(np.einsum("ij,ij->j", Z, Z) / n)
 

@@ -1,6 +1,7 @@
 """What every classifier offers. It gives each class a score, and predicts the highest."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -77,10 +78,10 @@ class Rule(Result):
         """A (K, m) array of scores, for m rows laid out like ``design.X``."""
         raise NotImplementedError
 
-    @property
+    @cached_property
     def classes(self) -> pd.Index:
         """The labels in sorted order, or in a categorical's own."""
-        return self.design.classes
+        return pd.Index(self.design.classes)
 
     def predict(self, new: Data = None) -> pd.Series:
         """The label of each new case. A tie goes to the earlier class."""
