@@ -98,6 +98,13 @@ def eigenvectors(X, y):
     return "the cross-products and their eigenvectors", lambda: np.linalg.eigh(_gram(X, y))
 
 
+def labelled_eigenvectors(X, y):
+    """The same, returned as a DataFrame, as `directions` promises."""
+    (_, decompose), labels = eigenvectors(X, y), pd.RangeIndex(min(X.shape))
+    name = "making a DataFrame of the cross-products' eigenvectors"
+    return name, lambda: pd.DataFrame(decompose()[1], labels, labels, copy=False).to_numpy()
+
+
 def _gram(X, y):
     return smaller_gram(make_design(X, y, any_order=True), True).matrix
 

@@ -91,7 +91,7 @@ def others(X, y, size):
         f"principal_components, {size}",
         lambda: rt.principal_components(X).directions.to_numpy().T[:5],
         peer,
-        floor=floors.eigenvectors(X, y),
+        floor=floors.labelled_eigenvectors(X, y),
     )
 
 
