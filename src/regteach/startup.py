@@ -13,7 +13,5 @@ def start_and_end_quickly() -> None:
     modules: dict[str, Any] = sys.modules
     modules.setdefault("rfc3987_syntax", None)
 
-    # Imports make half a million lasting objects. The collector would search them for garbage
-    # again and again as they come, and several times more at exit: a quarter of a short command.
-    gc.set_threshold(50_000)
+    # At exit Python searches all that was imported for garbage: a seventh of a short command.
     atexit.register(gc.freeze)
