@@ -24,7 +24,7 @@ ROUND = 200  # the most sweeps between two looks at the optimality conditions
 register_jitable(soft_threshold)
 
 
-@njit(cache=True)
+@njit(cache=True, fastmath={"reassoc"})  # a sum may be taken in any order, so several at a time
 def sweep(columns: Array, r: Array, b: Array, lam: float, chosen: Any) -> float:
     """Update each chosen b_j in turn, and r with it. Return the longest move of the fit."""
     longest = 0.0
