@@ -109,10 +109,9 @@ def make_design(
     )
     if any_order and design.X.size > 10_000 and has_finite_means(design):
         del parts["X"]  # such a method needs the means anyway, so this saves it a pass over X
-    for argument, part in parts.items():
-        if allow_nan and argument != "weights":
-            part = Columns(np.where(np.isnan(part.values), 0, part.values), part.labels)
-        require_finite(part, argument, ' Pass missing="drop" to leave those cases out.')
+    else:
+        parts["X"] = Columns(design.predictors, table.labels)  # the copy is still in the cache
+    _refuse_gaps(parts, allow_nan)
     return design
 
 
@@ -170,6 +169,13 @@ def _complete_cases(
     parts = {argument: Columns(part.values[keep], part.labels) for argument, part in parts.items()}
     rows = np.flatnonzero(keep)
     return parts, pd.Index(rows) if cases is None else cases[rows], rows
+
+
+def _refuse_gaps(parts: dict[str, Columns], allow_nan: bool) -> None:
+    for argument, part in parts.items():
+        if allow_nan and argument != "weights":
+            part = Columns(np.where(np.isnan(part.values), 0, part.values), part.labels)
+        require_finite(part, argument, ' Pass missing="drop" to leave those cases out.')
 
 
 def _weights(column: Columns) -> Array:

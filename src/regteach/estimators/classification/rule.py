@@ -68,6 +68,13 @@ def highest(scores: Rows) -> np.ndarray:
     return best
 
 
+def _look_up(classes: pd.Index, codes: np.ndarray) -> Any:
+    """``classes[codes]``. numpy takes half the time for numbers, if it need not check the codes."""
+    if isinstance(classes.dtype, np.dtype) and classes.dtype.kind in "fiub":
+        return classes.values.take(codes, mode="clip")
+    return classes.take(codes)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Rule(Result):
     """A fitted classifier. A subclass defines `scores_at` and `summary`."""
@@ -86,7 +93,7 @@ class Rule(Result):
     def predict(self, new: Data = None) -> pd.Series:
         """The label of each new case. A tie goes to the earlier class."""
         scores, index = self._scores(new)
-        labels = self.classes.take(highest(scores))
+        labels = _look_up(self.classes, highest(scores))
         return pd.Series(labels, index, name=self.design.response, copy=False)
 
     def _scores(self, new: Data) -> tuple[Rows, pd.Index]:
