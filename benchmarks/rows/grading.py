@@ -3,7 +3,7 @@
 `regteach grade` marks 100 distinct submissions, confined and with its start-up. One in three has an
 unexplained wrong answer, which costs a second run. Stock `nbgrader autograde`, with no
 configuration of ours, marks six of them, less the time that it takes to start. That small sample
-varies by half between runs, so 09-case-study can fall on either side of its target.
+varies by half between runs, so the three slowest assignments can fall on either side of the target.
 """
 
 import shutil
