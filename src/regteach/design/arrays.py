@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[np.float64]
 
+FITS_IN_CACHE = 2**17  # entries
+
 
 def largest(v: Array) -> float:
     """``v.max()``, which for a short v takes several times as long."""
@@ -45,7 +47,7 @@ def across(operation: np.ufunc, X: Array, row: Array, out: Array | None = None) 
         with np.errstate():  # it restores the buffer's size too
             np.setbufsize(256)
             return operation(X, row, out=out)
-    if out is None and X.flags.c_contiguous and X.size <= 2**17:
+    if out is None and X.flags.c_contiguous and X.size <= FITS_IN_CACHE:
         row = out = row[None].repeat(len(X), axis=0)
     return operation(X, row, out=out)
 

@@ -11,7 +11,6 @@ from regteach.design.arrays import even_blocks
 
 NOTHING = nullcontext()
 THREADED_FROM = 4000  # entries; BLAS starts no thread for less
-FITS_IN_CACHE = 2**17  # entries
 SHARED_FROM = 2**20  # entries; less is done before threads of our own have started
 LARGE_MATRIX = 2**21  # entries; factoring more takes long enough to gain from threads
 MOST_THREADS = 4  # more would only queue for the interpreter

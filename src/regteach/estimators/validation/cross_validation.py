@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from regteach.design import Array, Data, Missing
+from regteach.design.arrays import FITS_IN_CACHE
 from regteach.design.model import Seed
 from regteach.estimators.path import Path
-from regteach.estimators.threads import FITS_IN_CACHE, one_thread
+from regteach.estimators.threads import one_thread
 from regteach.estimators.validation.folds import Fold, Folds, read_folds
 from regteach.estimators.validation.result import CrossValidation
 from regteach.progress_bar import progress
