@@ -42,6 +42,7 @@ def command(folder, *arguments, status=0):
     with chdir(folder):
         done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
     assert done.exit_code == status, done.output
+    assert "Traceback" not in done.output, done.output
     return done.stdout
 
 
