@@ -13,7 +13,7 @@ def violations(Z: Array, r: Array, b: Array, lam: float) -> Array:
 
     2 z_j'r must equal lam sign(b_j) if b_j is not 0, and otherwise lie between -lam and lam.
     """
-    pull = 2 * (r[..., None, :] @ Z)[..., 0, :]
+    pull = 2 * (r @ Z)
     return np.where(b == 0, np.maximum(np.abs(pull) - lam, 0), np.abs(pull - lam * np.sign(b)))
 
 
