@@ -20,12 +20,13 @@ Y = X[:, 0] + np.random.default_rng(1).normal(size=20_000)
     ],
 )
 @pytest.mark.parametrize("rows", [5, 20_000])
-def test_a_gap_in_any_column_of_new_cases_is_refused(width, fitted, rows):
+@pytest.mark.parametrize("order", "CF")
+def test_a_gap_in_any_column_of_new_cases_is_refused(width, fitted, rows, order):
     predict = fitted(X[:, :width])
     assert len(predict(X[:rows, :width])) == rows
     for j in range(width):
         for gap in (np.nan, np.inf, -np.inf):
-            new = X[:rows, :width].copy()
+            new = X[:rows, :width].copy(order)
             new[3, j] = gap
             with pytest.raises(ValueError, match=f"new has missing.*1 in column 'x{j + 1}'"):
                 predict(new)

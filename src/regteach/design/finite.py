@@ -37,12 +37,12 @@ def has_finite_means(design: Design) -> bool:
     return math.isfinite(np.add.reduce(design.means))
 
 
-def checked_product(columns: Columns, multiply: Callable[[Array], Array], b: Array) -> Array:
+def checked_product(columns: Columns, multiply: Callable[[Array], Array]) -> Array:
     """``multiply(X)``, a result that contains X b, for new cases X that must be finite.
 
-    NaN or infinity in X shows in X b unless it meets a zero. So a large X is seldom read twice.
+    NaN or infinity in X shows in X b, even if multiplied by 0. So a large X is seldom read twice.
     """
-    if columns.values.size > 50_000 and (np.abs(b) > 0).all():
+    if columns.values.size > 50_000:
         with np.errstate(invalid="ignore"):
             result = multiply(columns.values)
         if np.isfinite(result).all():

@@ -108,7 +108,7 @@ class LinearFit(Fit):
         if new is None:
             return super().at_cases(new, compute)
         columns = self.design.read_new(new, check=False)  # no copy, and no column of ones
-        return checked_product(columns, compute, self.b[self.design.intercept :]), columns.cases
+        return checked_product(columns, compute), columns.cases
 
     @property
     def coef(self) -> pd.Series:

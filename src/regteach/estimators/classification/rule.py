@@ -142,8 +142,8 @@ class LogOddsRule(Rule):
     def _scores(self, new: Data) -> tuple[Rows, pd.Index]:
         if new is None:
             return super()._scores(new)
-        columns, slopes = self.design.read_new(new, check=False), self.B[1, self.design.intercept :]
-        return [0.0, *checked_product(columns, self._log_odds, slopes)], columns.cases
+        columns = self.design.read_new(new, check=False)
+        return [0.0, *checked_product(columns, self._log_odds)], columns.cases
 
     @property
     def coef(self) -> pd.Series | pd.DataFrame:

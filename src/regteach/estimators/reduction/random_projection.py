@@ -48,7 +48,7 @@ class RandomProjection(Result):
         if new is None:
             return self.projected
         columns = read_like(new, self.labels, len(self.R), check=False)
-        return checked_product(columns, lambda X: X @ self.R, self.R[:, 0])
+        return checked_product(columns, lambda X: X @ self.R)
 
     def summary(self) -> Summary:
         (p, k), n = self.R.shape, len(self.projected)

@@ -22,14 +22,6 @@ class SparseFit(LinearFit):
 
     theta: Array
 
-    def mean_at(self, X: Array) -> Array:
-        """If few predictors are kept, only their columns are read."""
-        (kept,), ones = self.theta.nonzero(), int(self.design.intercept)
-        if 32 * len(kept) >= len(self.theta):
-            return super().mean_at(X)
-        absent = len(self.b) - X.shape[1]
-        return X[:, kept + (ones - absent)].dot(self.b[kept + ones]) + ones * self.b[0]
-
     @property
     def support(self) -> list[str]:
         """The names of the predictors whose coefficients are not zero, in the order of X."""
