@@ -9,20 +9,18 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import blas, lapack
 
-import regteach as rt
 from regteach.design import make_design
 from regteach.design.arrays import blocks, even_blocks
 from regteach.design.columns import read_like
 from regteach.design.gram import smaller_gram
 from regteach.design.model import with_ones
-from regteach.design.scaling import center_and_scale
 from regteach.estimators.classification import climbing, likelihood, logistic, newton
 from regteach.estimators.fit import PANEL
 from regteach.estimators.linear.doubled import products, slices
 from regteach.estimators.linear.qr import sound_cholesky, triangle
 from regteach.estimators.linear.refinement import ROWS
-from regteach.estimators.sparse import lasso
-from regteach.estimators.sparse.compression import scale_and_compress
+from regteach.estimators.sparse.homotopy import follow_path
+from regteach.estimators.sparse.working_set import WorkingSet
 from regteach.estimators.trees import result as tree
 
 
@@ -106,29 +104,38 @@ def labelled_eigenvectors(X, y):
 
 
 def _gram(X, y):
-    return smaller_gram(make_design(X, y, any_order=True), True).matrix
+    return smaller_gram(make_design(X, y, any_order=True), True).matrix()
 
 
-def homotopy(X, y, lam):
-    """Scaling or compressing the data; then each knot, with no guard against ties or rounding."""
-    with mock.patch.object(lasso, "scale_and_compress", wraps=scale_and_compress) as compressed:
-        sizes = (rt.lasso_path(X, y, lam_min=lam).solved.B != 0).sum(axis=1)
-    prepare = scale_and_compress if compressed.called else center_and_scale
+def homotopy(X, y, lam, fit):
+    """Preparing and checking each working set of the `fit`, and the arithmetic of its knots."""
+    with mock.patch.object(WorkingSet, "grows", autospec=True, side_effect=WorkingSet.grows) as spy:
+        fit()
+    checks = [call.args[1:] for call in spy.call_args_list]
 
-    def knots():
-        Z, r, _ = prepare(make_design(X, y, any_order=True))
-        Q, R = np.zeros((len(Z), sizes.max()), order="F"), np.eye(sizes.max(), order="F")
-        (one, g), b, a = np.ones((2, Z.shape[1])), np.ones(sizes.max()), r.dot(Z)
-        for k in np.maximum(sizes[1:], 1).tolist():
-            d = lapack.dtrtrs(R[:, :k], r[:k])[0]  # the direction
-            (d / b[:k]).argmin()  # the first to leave
-            z = Z[:, ((np.copysign(one, a) - g) / a).argmin()]  # the first to enter
-            blas.daxpy(d, b, k, 1e-9).copy()  # the move, and its record
-            v = z - Q[:, :k].dot(z.dot(Q[:, :k]))  # Gram-Schmidt
-            along = blas.dscal(1 / blas.dnrm2(v), v).dot(Z)
-            blas.daxpy(along, a), blas.daxpy(along, g)  # the new correlations
+    def working_sets():
+        work = WorkingSet(make_design(X, y, any_order=True), True, lam)
+        for check in checks:
+            yield work.Z, work.y
+            work.grows(*check)
 
-    return "preparing Z, and the bare arithmetic of each knot", knots
+    sizes = [(follow_path(Z, r, lam).B != 0).sum(axis=1) for Z, r in working_sets()]
+    name = "preparing Z, and the bare arithmetic of each knot"
+    return name, lambda: [_knots(*work, k) for work, k in zip(working_sets(), sizes, strict=True)]
+
+
+def _knots(Z, r, sizes):
+    """A path with active sets of these sizes, and no guard against ties or rounding."""
+    Q, R = np.zeros((len(Z), sizes.max()), order="F"), np.eye(sizes.max(), order="F")
+    (one, g), b, a = np.ones((2, Z.shape[1])), np.ones(sizes.max()), r.dot(Z)
+    for k in np.maximum(sizes[1:], 1).tolist():
+        d = lapack.dtrtrs(R[:, :k], b[:k])[0]  # the direction
+        (d / b[:k]).argmin()  # the first to leave
+        z = Z[:, ((np.copysign(one, a) - g) / a).argmin()]  # the first to enter
+        blas.daxpy(d, b, k, 1e-9).copy()  # the move, and its record
+        v = z - Q[:, :k].dot(z.dot(Q[:, :k]))  # Gram-Schmidt
+        along = blas.dscal(1 / blas.dnrm2(v), v).dot(Z)
+        blas.daxpy(along, a), blas.daxpy(along, g)  # the new correlations
 
 
 def variances(X):

@@ -5,6 +5,7 @@ estimator as a peer, so they race the whole programme handed to scipy. The limit
 30 predictors is ten times the 27 ms that R's leaps took in a separate run.
 """
 
+from functools import partial
 from unittest import mock
 
 import numpy as np
@@ -15,6 +16,7 @@ from sklearn.feature_selection import SequentialFeatureSelector
 import regteach as rt
 from benchmarks import floors
 from benchmarks.race import Figure, Race, correlated, same_numbers, seconds
+from regteach.estimators.sparse.working_set import MANY
 from regteach.theory.oracle import draw_with_decoy
 
 
@@ -40,15 +42,13 @@ def paths(X, y, size):
     def on_a_grid():
         return sk.lasso_path(*scaled(X, y), eps=0.02, tol=1e-9, max_iter=10**5)[:2]
 
-    peer, floor = {"lars_path": lambda: by_knots(0)}, floors.homotopy(X, y, 0)
-    yield Race(f"lasso path, {size}", lambda: rt.lasso_path(X, y), peer, agree, floor=floor)
-    lam = rt.lasso_path(X, y).lam_max / 50
-    peers, floor = (
-        {"lars_path": lambda: by_knots(lam), "lasso_path": on_a_grid},
-        floors.homotopy(X, y, lam),
-    )
+    ours, peer = partial(rt.lasso_path, X, y), {"lars_path": lambda: by_knots(0)}
+    yield Race(f"lasso path, {size}", ours, peer, agree, floor=floors.homotopy(X, y, 0, ours))
+    lam = ours().lam_max / 50
+    ours = partial(rt.lasso_path, X, y, lam_min=lam)
+    peers = {"lars_path": lambda: by_knots(lam), "lasso_path": on_a_grid}
     work = f"lasso path to a fiftieth of lam_max, {size}"
-    yield Race(work, lambda: rt.lasso_path(X, y, lam_min=lam), peers, agree, floor=floor)
+    yield Race(work, ours, peers, agree, floor=floors.homotopy(X, y, lam, ours))
 
 
 def single_fits(X, y, size):
@@ -58,7 +58,7 @@ def single_fits(X, y, size):
         "LassoLars": sk.LassoLars(lam / (2 * n), fit_intercept=False),
     }
     peers = {name: lambda m=m: m.fit(*scaled(X, y)).coef_ for name, m in models.items()}
-    floor = floors.homotopy(X, y, lam)
+    floor = floors.homotopy(X, y, lam, lambda: rt.lasso(X, y, lam))
     yield Race(f"lasso, {size}", lambda: rt.lasso(X, y, lam).theta, peers, near(1e-6), floor=floor)
     fit, theirs = rt.lasso(X, y, lam, standardize=False), sk.LassoLars(lam / (2 * n)).fit(X, y)
     peer = {"LassoLars": lambda: theirs.predict(X)}
@@ -75,10 +75,9 @@ def single_fits(X, y, size):
     adaptive = {name: lambda m=m: reweighted(m) for name, m in models.items()}
     work = f"adaptive lasso, {size}"
     yield Race(work, lambda: rt.adaptive_lasso(X, y, lam).theta, adaptive, near(1e-6))
-    work, floor = f"lasso by descent, {size}", floors.cross_products(X, y)
-    yield Race(
-        work, lambda: rt.lasso(X, y, lam, method="descent").theta, peers, near(1e-6), floor=floor
-    )
+    work, ours = f"lasso by descent, {size}", partial(rt.lasso, X, y, lam, method="descent")
+    floor = floors.cross_products(X, y) if X.shape[1] < MANY else None
+    yield Race(work, lambda: ours().theta, peers, near(1e-6), floor=floor)
 
 
 def validated(X, y, size, with_descent=True):

@@ -3,7 +3,7 @@
 So however large X is, no second matrix of its size is held.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -20,14 +20,27 @@ from regteach.design.scaling import (
 BLOCK = 4096  # rows or columns; with fewer, BLAS is slower on a large Gram matrix
 
 
-class Gram(NamedTuple):
-    """The smaller of Z'Z and ZZ'. With Z'Z comes Z'y."""
+@dataclass(eq=False)
+class Gram:
+    """The smaller of Z'Z and ZZ'."""
 
-    matrix: Array
-    Zty: Array | None
+    products: Array  # if `tall`, those of the columns of [y X], centred but not scaled; else ZZ'
+    tall: bool
     y: Array  # centred
     scaling: Scaling
     spread: Array
+
+    def matrix(self) -> Array:
+        """Z'Z or ZZ', as a new array."""
+        scale = self.scaling.scale
+        return (
+            self.products[1:, 1:] / (scale * scale[:, None]) if self.tall else self.products.copy()
+        )
+
+    @property
+    def Zty(self) -> Array:
+        """Z'y, if `tall`."""
+        return self.products[0, 1:] / self.scaling.scale
 
     @property
     def weights(self) -> Array:
@@ -46,15 +59,16 @@ def smaller_gram(design: Design, standardize: bool) -> Gram | None:
     (y, y_center), (n, p) = centered_response(design), design.predictors.shape
     with np.errstate(all="ignore"):
         if n >= p:
-            matrix, Zty, center, spread = _of_columns(design, y, standardize)
+            products, center = _of_columns(design, y)
+            spread = np.sqrt(products.diagonal()[1:] / n)
             sizes = spread * (spread > 1e-6 * np.abs(center))
         else:
-            matrix, center, spread = _of_rows(design, standardize)
-            Zty, sizes = None, spread[spread != 0]
+            products, center, spread = _of_rows(design, standardize)
+            sizes = spread[spread != 0]
     if not can_square(sizes):
         return None
     scaling = learn_scaling(design, center, spread, y_center, standardize)
-    return Gram(matrix, Zty, y, scaling, spread)
+    return Gram(products, n >= p, y, scaling, spread)
 
 
 def can_square(spread: Array) -> bool:
@@ -62,28 +76,19 @@ def can_square(spread: Array) -> bool:
     return all_between(1e-100, spread, 1e100)
 
 
-def correlations(gram: Array, n: int) -> tuple[Array, Array]:
-    """The cross-products of n rows once each column is scaled, and those scales."""
-    spread = np.sqrt(gram.diagonal() / n)
-    return gram / (spread * spread[:, None]), spread
-
-
-def _of_columns(design: Design, y: Array, standardize: bool) -> tuple[Array, Array, Array, Array]:
+def _of_columns(design: Design, y: Array) -> tuple[Array, Array]:
     X, (n, p) = design.X, design.predictors.shape
-    if design.intercept:
-        center, products = design.means, np.zeros((p + 1, p + 1))
-        step = min(max(n // 4, BLOCK // 4), BLOCK)  # memory that is reused is quicker than fresh
-        for rows in blocks(n, step):
-            block = across(np.subtract, X[rows], center)
-            block[:, 0] = y[rows]  # in place of the centred ones, so that Z'y comes with Z'Z
-            products += block.T @ block
-        gram, Zty, center = products[1:, 1:], products[0, 1:], center[1:]
-    else:
-        gram, Zty, center = X.T @ X, y @ X, np.zeros(p)
-    if not standardize:
-        return gram, Zty, center, np.sqrt(gram.diagonal() / n)
-    gram, spread = correlations(gram, n)
-    return gram, Zty / spread, center, spread
+    products = np.zeros((p + 1, p + 1))
+    if not design.intercept:
+        products[0, 0], products[1:, 1:] = y @ y, X.T @ X
+        products[0, 1:] = products[1:, 0] = y @ X
+        return products, np.zeros(p)
+    step = min(max(n // 4, BLOCK // 4), BLOCK)  # memory that is reused is quicker than fresh
+    for rows in blocks(n, step):
+        block = across(np.subtract, X[rows], design.means)
+        block[:, 0] = y[rows]  # in place of the centred ones
+        products += block.T @ block
+    return products, design.means[1:]
 
 
 def _of_rows(design: Design, standardize: bool) -> tuple[Array, Array, Array]:

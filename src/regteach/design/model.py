@@ -148,9 +148,9 @@ def with_ones(values: NDArray[Any], intercept: bool, any_order: bool = False) ->
     by_row = not values.flags.f_contiguous
     stay = by_row and any_order and p > min(n, 24)
     X = np.empty((n, p + intercept), order="C" if stay else "F")
-    if intercept:
-        X[:, 0] = 1.0
     # Turning rows into columns touches each cache line many times, so the blocks are small.
     for rows in row_blocks(n, 3 * p) if by_row and not stay else [slice(None)]:
         X[rows, intercept:] = values[rows]
+    if intercept:
+        X[:, 0] = 1.0
     return X

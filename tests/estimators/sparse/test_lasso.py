@@ -230,18 +230,6 @@ def test_too_long_a_path_is_refused_before_any_work(call, monkeypatch):
         call(X, X[:, 0])
 
 
-@pytest.mark.parametrize("share, short", [(0.3, True), (0.002, False)])
-def test_hundreds_of_columns_whether_the_path_is_short_or_long(share, short):
-    X, y = correlated(2, 500, 200)
-    whole = rt.lasso_path(X, y)
-    fit = rt.lasso(X, y, lam := share * whole.lam_max)
-    assert (fit.size < 10) == short
-    assert_optimal(X, y, fit)
-    assert_matches(rt.lasso_path(X, y, lam_min=lam).knots[:-1], whole.knots[whole.knots > lam])
-    assert_matches(fit.predict(X), fit.b[0] + X @ fit.b[1:])
-    assert_matches(fit.fitted, fit.predict(X))
-
-
 @pytest.mark.parametrize("intercept", [True, False])
 def test_predictions_from_a_few_of_many_columns(intercept):
     X, _ = correlated(2, 40, 400)

@@ -11,7 +11,7 @@ import numpy as np
 
 from regteach.design import Array, Design
 from regteach.design.arrays import row_blocks
-from regteach.design.gram import can_square, correlations
+from regteach.design.gram import can_square
 from regteach.errors import listing
 from regteach.estimators.classification.rule import indicators
 from regteach.estimators.shrinkage.spectrum import decompose, eigen
@@ -53,8 +53,9 @@ def _decompose_within(design: Design, means: Array, codes: Any) -> tuple[Array, 
     if n - K >= p:
         with np.errstate(all="ignore"):
             blocks = (X[rows] - means.take(codes[rows], axis=0) for rows in row_blocks(n, p))
-            gram, spread = correlations(sum((D.T @ D for D in blocks), np.zeros(1)), n)
-        if can_square(spread) and (found := eigen(gram, p)):
+            gram = sum((D.T @ D for D in blocks), np.zeros(1))
+            spread = np.sqrt(gram.diagonal() / n)
+        if can_square(spread) and (found := eigen(gram / (spread * spread[:, None]), p)):
             return spread, found[0], Vectors(found[1])
     within = Design(X - means[codes], np.zeros(n), False, design.response, design.read_new)
     scaling, spectrum = decompose(within, standardize=True, means=K)

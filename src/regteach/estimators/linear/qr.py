@@ -63,13 +63,13 @@ class QR(NamedTuple):
 def factor(X: Array, y: Array, weights: Array | None = None, rough: bool = False) -> QR:
     """Factor X, leaving out each column that is a combination of earlier ones.
 
-    A `rough` factorisation tries `cholesky_triangle` first, and takes no weights.
+    A `rough` factorisation uses `rough_triangle`, and takes no weights.
     """
     n, p = X.shape
     limit = 1 / (EPS * (32 * min(n, p) ** 0.5 + n**0.5))
     kept = ~np.zeros(p, bool) if p <= n else _spanning_columns(X, weights)
     columns = X if p <= n else X[:, kept]
-    T = _rough_triangle(columns, y) if rough else triangle(columns, y, weights)
+    T = rough_triangle(columns, y) if rough else triangle(columns, y, weights)
     with one_thread(T.size):
         while True:
             R = T[:-1, :-1].copy("F")
@@ -116,17 +116,13 @@ def sound_cholesky(gram: Array) -> Array | None:
         return T if not failed and lapack.dtrcon(T / lengths)[0] >= 1e-3 else None
 
 
-def cholesky_triangle(XtX: Array, Xty: Array, y: Array) -> Array | None:
-    """The triangle of [X y] from its cross-products, which is quicker than by reflections."""
-    p = len(XtX)
+def rough_triangle(X: Array, y: Array) -> Array:
+    """The triangle of [X y] from its cross-products if that is sound, which is quicker."""
+    p = X.shape[1]
     gram = np.empty((p + 1, p + 1), order="F")
-    gram[:p, :p], gram[:p, p], gram[p, p] = XtX.T, Xty, np.einsum("i,i", y, y)
-    return sound_cholesky(gram)
-
-
-def _rough_triangle(X: Array, y: Array) -> Array:
     with np.errstate(all="ignore"):
-        T = cholesky_triangle(X.T @ X, y @ X, y)
+        gram[:p, :p], gram[:p, p], gram[p, p] = (X.T @ X).T, y @ X, np.einsum("i,i", y, y)
+        T = sound_cholesky(gram)
     return triangle(X, y, None) if T is None else T
 
 

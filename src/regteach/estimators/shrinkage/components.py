@@ -32,8 +32,9 @@ class Components(Result):
     @cached_property
     def signs(self) -> Array:
         """A singular vector is determined only up to its sign. These settle it."""
-        V = self.spectrum.V.rows()
-        return np.sign(V[np.abs(V).round(10).argmax(axis=0), np.arange(V.shape[1])])
+        sizes = np.abs(V := self.spectrum.V.rows())
+        first_largest = (sizes >= sizes.max(axis=0) - 1e-10).argmax(axis=0)
+        return np.sign(V[first_largest, np.arange(V.shape[1])])
 
     @property
     def directions(self) -> pd.DataFrame:

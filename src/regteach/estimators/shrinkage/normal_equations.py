@@ -16,15 +16,15 @@ from regteach.estimators.linear.qr import sound_cholesky
 
 def solve(design: Design, gram: Gram, lam: float) -> Array | None:
     """theta, or None if the equations would lose too many digits, as when lam is near 0."""
-    if gram.Zty is None:
-        column = gram.matrix.trace() / len(gram.spread)  # the mean squared length of those of Z
+    A = gram.matrix()
+    if not gram.tall:
+        column = A.trace() / len(gram.spread)  # the mean squared length of those of Z
         if gram.offset > 1e4 * min(lam, column) ** 0.5:  # the means would cancel in X'a
             return None
-    A = gram.matrix.copy()
     np.fill_diagonal(A, A.diagonal() + lam)
     if (R := sound_cholesky(A.T)) is None:
         return None
-    if gram.Zty is not None:
+    if gram.tall:
         return lapack.dpotrs(R, gram.Zty)[0]
     a = lapack.dpotrs(R, gram.y)[0]
     a -= a.sum() * (design.intercept / design.n)  # so that X'a needs no centring

@@ -39,14 +39,14 @@ def decompose_from(
 
 def _by_gram(design: Design, gram: Gram, rank: int) -> tuple[Scaling, "Spectrum"] | None:
     """The decomposition from A'A, or None if that would not be accurate."""
-    if not (found := eigen(gram.matrix, rank)):
+    if not (found := eigen(gram.matrix(), rank)):
         return None
 
     # A S / d is written in terms of X itself, which costs digits where a mean dwarfs the spread.
     (d, S), center = found, gram.scaling.center
     if gram.offset > d[-1] * GRAM_CONDITION**2 / 100:
         return None
-    if gram.Zty is not None:
+    if gram.tall:
         slopes = S / d * gram.weights[:, None]
         mix = np.concatenate([[-center @ slopes], slopes]) if design.intercept else slopes
         U, V, c = Vectors(mix, design.X), Vectors(S), gram.Zty @ S / d

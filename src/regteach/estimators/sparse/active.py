@@ -55,13 +55,13 @@ class ActiveSet:
         moved = sizes + fall * d
         sizes[:] = moved * (moved > ROUNDING * np.abs(sizes))
 
-    def add(self, j: int, sign: float) -> bool:
-        """One step of Gram-Schmidt. A column that A already spans is refused."""
+    def add(self, j: int, sign: float, whole: float) -> bool:
+        """A step of Gram-Schmidt for column j, of length `whole`. It is refused if A spans it."""
         k, z = self.k, self.Z[:, j] if sign > 0 else -self.Z[:, j]
         Q, self.added = self.Q[:, :k], None
         h = z.dot(Q)
         v = z - Q.dot(h)
-        whole, length = blas.dnrm2(z), blas.dnrm2(v)
+        length = blas.dnrm2(v)
         if length < 0.1 * whole:  # cancellation has left v short of perpendicular
             again = v.dot(Q)
             h, v = h + again, v - Q.dot(again)

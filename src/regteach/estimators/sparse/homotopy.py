@@ -26,18 +26,17 @@ Event = tuple[float, Array]  # mu, and a snapshot of the active set
 
 @np.errstate(divide="ignore", over="ignore", invalid="ignore")  # some columns never enter
 def events(
-    Z: Array, y: Array, lam_min: float, most: int, length: float, every: bool
+    Z: Array, y: Array, lam_min: float, length: float, every: bool
 ) -> tuple[list[Event], Array]:
     """The solution at `lam_min` or at `every` knot down to it, and the lengths of Z's columns.
 
-    With more than `most` knots, unless that is 0, it raises ArithmeticError. If Z is
-    standardised, the `length` of its columns saves measuring them.
+    If Z is standardised, the `length` of its columns saves measuring them.
     """
     require_short_path(Z, lam_min)
     active, waiting = ActiveSet(Z, y), Candidates(Z, y, length)
     visited: list[Event] = []
     mu, end = 1e300, lam_min / 2  # start above any knot, where b = 0
-    for _ in range(most or 100 * min(Z.shape) + 100):
+    for _ in range(100 * min(Z.shape) + 100):
         d = active.direction()
         fall, leaving = active.first_to_vanish(d)
         mu_enter, entering, sign = waiting.first_to_enter(active, mu, max(mu - fall, end))
@@ -52,7 +51,7 @@ def events(
             if mu_enter < mu * (1 - TIE):
                 active.move(mu - mu_enter, d)
                 mu = mu_enter
-            waiting.exclude(entering, added=active.add(entering, sign))
+            waiting.exclude(entering, active.add(entering, sign, waiting.lengths.item(entering)))
         if every:
             _note(visited, mu, active)
     raise ArithmeticError('The lasso path is circling among tied columns; try method="descent".')
@@ -71,16 +70,14 @@ def require_short_path(X: Array, lam_min: float) -> None:
         raise ValueError(f"With n and p both over {MOST_ACTIVE:,}, the path must stop above lam 0.")
 
 
-def follow_path(
-    Z: Array, y: Array, lam_min: float = 0.0, most: int = 0, length: float = 0
-) -> "Knots":
+def follow_path(Z: Array, y: Array, lam_min: float = 0.0, length: float = 0) -> "Knots":
     """Solve min ||y - Zb||^2 + lam ||b||_1 for every lam down to `lam_min`."""
-    return Knots.through(*events(Z, y, lam_min, most, length, every=True))
+    return Knots.through(*events(Z, y, lam_min, length, every=True))
 
 
-def solve_at(Z: Array, y: Array, lam: float, most: int = 0, length: float = 0) -> Array:
+def solve_at(Z: Array, y: Array, lam: float, length: float = 0) -> Array:
     """The solution at one penalty: the end of the path that stops there."""
-    [(_, (members, signs, sizes))], lengths = events(Z, y, lam, most, length, every=False)
+    [(_, (members, signs, sizes))], lengths = events(Z, y, lam, length, every=False)
     b, columns = np.zeros(len(lengths)), members.astype(np.intp)
     b[columns] = _without_rounding(signs * sizes, lengths[columns])
     return b

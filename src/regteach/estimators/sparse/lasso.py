@@ -3,23 +3,21 @@ r"""The lasso: least squares with a penalty on the sum of the absolute coefficie
 .. math:: \min_b \|y - Zb\|^2 + \lambda \|b\|_1,
 
 where Z and y are centred and Z has unit variance. `homotopy` follows the exact path, and
-`descent` is coordinate descent.
+`descent` is coordinate descent. With hundreds of columns, both run on a `working_set` of them.
 """
 
 from collections.abc import Callable
-from contextlib import suppress
-from typing import Literal, TypeVar
+from dataclasses import replace
+from functools import partial
+from typing import Literal
 
-from regteach.design import Data, Design, Missing, make_design
+from regteach.design import Array, Data, Design, Missing, make_design
 from regteach.design.arguments import nonnegative
-from regteach.design.scaling import Scaling, center_and_scale
-from regteach.estimators.sparse.compression import scale_and_compress
 from regteach.estimators.sparse.forms import only_one
 from regteach.estimators.sparse.homotopy import follow_path, require_short_path, solve_at
 from regteach.estimators.sparse.path import LassoPath
 from regteach.estimators.sparse.result import LassoFit
-
-T = TypeVar("T")
+from regteach.estimators.sparse.working_set import WorkingSet
 
 
 def lasso(
@@ -67,14 +65,13 @@ def lasso(
     design = make_design(X, y, intercept=intercept, missing=missing, any_order=True)
     if form != "lam":
         return _path(design, standardize, 0).at(t=t, rss=rss)
-    if method == "path":
-        theta, scaling = _follow(solve_at, design, standardize, value)
-    else:
-        from regteach.estimators.sparse.descent import coordinate_descent  # numba is slow to import
-
-        Z, y, scaling = scale_and_compress(design, standardize)
-        theta = coordinate_descent(Z, y, value)
-    return LassoFit(design, scaling.original(theta), theta, value, standardize, None)
+    solve = _solver(method, design, standardize, value)
+    work = WorkingSet(design, standardize, value)
+    theta = solve(work.Z, work.y, value)
+    while work.grows([value], theta[None]):
+        theta = solve(work.Z, work.y, value)
+    theta = work.spread(theta)
+    return LassoFit(design, work.scaling.original(theta), theta, value, standardize, None)
 
 
 def lasso_path(
@@ -112,24 +109,27 @@ def lasso_path(
 
 
 def _path(design: Design, standardize: bool, lam_min: float) -> LassoPath:
-    knots, scaling = _follow(follow_path, design, standardize, lam_min)
-    return LassoPath(design, scaling, knots, standardize, None)
+    require_short_path(design.predictors, lam_min)
+    work, length = WorkingSet(design, standardize, lam_min), _length(design, standardize)
+    knots = follow_path(work.Z, work.y, lam_min, length)
+    while work.grows(knots.lam, knots.B, knots.columns):
+        knots = follow_path(work.Z, work.y, lam_min, length)
+    if work.chosen is not None:
+        knots = replace(knots, columns=work.chosen[knots.columns], p=work.p)
+    return LassoPath(design, work.scaling, knots, standardize, None)
 
 
-def _follow(
-    down_to: Callable[..., T], design: Design, standardize: bool, lam: float
-) -> tuple[T, Scaling]:
-    """Follow the path to `lam`, on the cases themselves if that proves short.
+def _solver(
+    method: str, design: Design, standardize: bool, lam: float
+) -> Callable[[Array, Array, float], Array]:
+    if method == "path":
+        require_short_path(design.predictors, lam)
+        return partial(solve_at, length=_length(design, standardize))
+    from regteach.estimators.sparse.descent import coordinate_descent  # numba is slow to import
 
-    Compressing makes every knot cheaper. With hundreds of columns and not many more cases, it
-    costs as much as p / 10 knots.
-    """
-    require_short_path(design.predictors, lam)
-    n, p = design.predictors.shape
-    length = n**0.5 if standardize else 0
-    if lam > 0 and p >= 200 and 2 * p < n <= 10 * p:
-        Z, y, scaling = center_and_scale(design, standardize)
-        with suppress(ArithmeticError):
-            return down_to(Z, y, lam, most=p // 10, length=length), scaling
-    Z, y, scaling = scale_and_compress(design, standardize)
-    return down_to(Z, y, lam, length=length), scaling
+    return coordinate_descent
+
+
+def _length(design: Design, standardize: bool) -> float:
+    """That of each column of Z, or 0 if they have to be measured."""
+    return design.n**0.5 if standardize else 0
