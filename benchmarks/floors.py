@@ -19,6 +19,7 @@ from regteach.estimators.fit import PANEL
 from regteach.estimators.linear.doubled import products, slices
 from regteach.estimators.linear.qr import sound_cholesky, triangle
 from regteach.estimators.linear.refinement import ROWS
+from regteach.estimators.sparse.descent import _settle
 from regteach.estimators.sparse.homotopy import follow_path
 from regteach.estimators.sparse.working_set import WorkingSet
 from regteach.estimators.trees import result as tree
@@ -85,7 +86,7 @@ def refined_householder(X, y):
 
 
 def cross_products(X, y):
-    """What ridge and the lasso do with tall data: Z'Z, or ZZ' if it is smaller, and its factor."""
+    """What ridge does: Z'Z, or ZZ' if it is smaller, and its factor."""
     lift = 10 * np.eye(min(X.shape))
     name = "copying X, its cross-products and their Cholesky factor"
     return name, lambda: sound_cholesky((_gram(X, y) + lift).T)
@@ -109,19 +110,36 @@ def _gram(X, y):
 
 def homotopy(X, y, lam, fit):
     """Preparing and checking each working set of the `fit`, and the arithmetic of its knots."""
+    problems = _working_sets(X, y, lam, fit)
+    sizes = [(follow_path(Z, r, lam).B != 0).sum(axis=1) for Z, r in problems()]
+    name = "preparing Z, and the bare arithmetic of each knot"
+    return name, lambda: [_knots(*work, k) for work, k in zip(problems(), sizes, strict=True)]
+
+
+def sweeps(X, y, lam, fit):
+    """The same for coordinate descent, whose arithmetic is one call of compiled code."""
+    problems, small = _working_sets(X, y, lam, fit), np.array([1e-12 * np.std(y) * len(y) ** 0.5])
+
+    def descend():
+        for Z, r in problems():
+            _settle(Z.T[None], r[None].copy(), np.zeros((1, Z.shape[1])), lam, small, 20_000)
+
+    return "preparing Z, and the compiled sweeps", descend
+
+
+def _working_sets(X, y, lam, fit):
+    """A function that yields each (Z, y) which the `fit` solves, and repeats its checks."""
     with mock.patch.object(WorkingSet, "grows", autospec=True, side_effect=WorkingSet.grows) as spy:
         fit()
     checks = [call.args[1:] for call in spy.call_args_list]
 
-    def working_sets():
+    def problems():
         work = WorkingSet(make_design(X, y, any_order=True), True, lam)
         for check in checks:
             yield work.Z, work.y
             work.grows(*check)
 
-    sizes = [(follow_path(Z, r, lam).B != 0).sum(axis=1) for Z, r in working_sets()]
-    name = "preparing Z, and the bare arithmetic of each knot"
-    return name, lambda: [_knots(*work, k) for work, k in zip(working_sets(), sizes, strict=True)]
+    return problems
 
 
 def _knots(Z, r, sizes):

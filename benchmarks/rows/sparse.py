@@ -16,7 +16,6 @@ from sklearn.feature_selection import SequentialFeatureSelector
 import regteach as rt
 from benchmarks import floors
 from benchmarks.race import Figure, Race, correlated, same_numbers, seconds
-from regteach.estimators.sparse.working_set import MANY
 from regteach.theory.oracle import draw_with_decoy
 
 
@@ -76,7 +75,7 @@ def single_fits(X, y, size):
     work = f"adaptive lasso, {size}"
     yield Race(work, lambda: rt.adaptive_lasso(X, y, lam).theta, adaptive, near(1e-6))
     work, ours = f"lasso by descent, {size}", partial(rt.lasso, X, y, lam, method="descent")
-    floor = floors.cross_products(X, y) if X.shape[1] < MANY else None
+    floor = floors.sweeps(X, y, lam, ours)
     yield Race(work, lambda: ours().theta, peers, near(1e-6), floor=floor)
 
 

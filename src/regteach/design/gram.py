@@ -32,10 +32,9 @@ class Gram:
 
     def matrix(self) -> Array:
         """Z'Z or ZZ', as a new array."""
-        scale = self.scaling.scale
-        return (
-            self.products[1:, 1:] / (scale * scale[:, None]) if self.tall else self.products.copy()
-        )
+        if not self.tall:
+            return self.products.copy()
+        return self.products[1:, 1:] / (self.scaling.scale * self.scaling.scale[:, None])
 
     @property
     def Zty(self) -> Array:

@@ -53,7 +53,7 @@ class WorkingSet:
         size = len(self.chosen)
         if not (failed := np.count_nonzero(~(excess < 0)) - size):
             return False
-        size += min(int(failed) + FIRST // 2, 2 * size)  # one missing column can make many fail
+        size += min(int(failed) + size // 2, 2 * size)  # one missing column can make many fail
         if size > self.p / 3 or failed > self.p / 2:
             self._choose_all()
         else:
