@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.linalg import blas, lapack
 
 from regteach.design import make_design
-from regteach.design.arrays import blocks, even_blocks
+from regteach.design.arrays import across, blocks, even_blocks
 from regteach.design.columns import read_like
 from regteach.design.gram import smaller_gram
 from regteach.design.model import with_ones
@@ -157,7 +157,10 @@ def _knots(Z, r, sizes):
 
 
 def variances(X):
-    """x'Vx at every row, by numpy's products with the panels of V's triangular root."""
+    """x'Vx at every row, by numpy's products with the panels of V's triangular root.
+
+    X has no column of ones, so the root's column for the intercept is added afterwards.
+    """
     n, p = X.shape
     root = np.ones((p, p))
 
@@ -165,9 +168,10 @@ def variances(X):
         roots = np.empty((p, n))
         for some in even_blocks(p, PANEL):
             np.matmul(root[some, : some.stop], X.T[: some.stop], out=roots[some])
+        across(np.add, roots, root[:, :1], out=roots)
         np.einsum("ij,ij->j", roots, roots)
 
-    return "multiplying X by a triangle, and summing the squares", squares
+    return "multiplying X and its intercept by a triangle, and summing the squares", squares
 
 
 def newtons_matrices(X, y, fit):
