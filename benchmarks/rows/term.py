@@ -2,7 +2,8 @@
 
 Each whole command is timed against ten times its own time for 300 students, so a ratio of 1 or more
 means that it grows no faster than the class. The peak is that of its largest process,
-which starts as a copy of the benchmark's own 190 MB.
+which starts as a copy of the benchmark's own 190 MB. `grade` is nearly all work on single
+submissions, so its ratio is near 1, and the machine's load decides on which side it falls.
 """
 
 import os
