@@ -111,6 +111,13 @@ def test_units_do_not_matter():
     assert_matches(scaled.b * np.r_[1, units] * 1e30, rt.lasso(X, y, 10).b)
 
 
+@pytest.mark.parametrize("unit", [1e-170, 1e160])
+def test_descent_copes_with_a_response_too_extreme_to_square(unit):
+    X, y = correlated(3, 40, 6)
+    scaled = rt.lasso(X, y * unit, 10 * unit, method="descent")
+    assert_matches(scaled.b / unit, rt.lasso(X, y, 10).b)
+
+
 def test_nothing_to_fit():
     X, y = correlated(4, 12, 3)
     for fit in [rt.lasso(X, 0 * y + 5, 1), rt.lasso(0 * X, y, 0), rt.lasso(X, y, 1e9)]:

@@ -51,7 +51,7 @@ def coordinate_descent(
     Z is (n, p) and y is (n,). A leading axis on both makes a stack of problems.
     """
     columns, r = np.ascontiguousarray(Z.mT).reshape(-1, *Z.mT.shape[-2:]), np.array(y, ndmin=2)
-    b, small = np.zeros(columns.shape[:2]), tol * np.sqrt(np.vecdot(r, r))  # free of units
+    b, small = np.zeros(columns.shape[:2]), tol * np.hypot.reduce(r, axis=1)  # free of units
     for made in range(0, max_sweeps, ROUND):  # compiled code cannot be interrupted, so come back
         if _settle(columns, r, b, lam, small, min(ROUND, max_sweeps - made)):
             break
@@ -67,7 +67,7 @@ def coordinate_descent(
 
 @njit(cache=True)
 def _settle(columns: Array, r: Array, b: Array, lam: float, small: Array, most: int) -> bool:
-    """Sweep each problem of the stack at `most` so often. Return whether all are solved.
+    """Make up to `most` sweeps of each problem in the stack. Return whether all are solved.
 
     Between sweeps over every column, only those in use are visited, until they settle.
     """
