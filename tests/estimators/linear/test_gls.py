@@ -1,4 +1,5 @@
 import warnings
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -102,6 +103,24 @@ def test_a_long_series_needs_no_matrix():
     assert rt.gls_ar1(X, X[:, 0] + noise).rho == pytest.approx(-0.6, abs=0.01)
 
 
+@pytest.mark.parametrize("where", [(0, 299), (299, 0), (127, 128), (290, 280)])
+def test_rounding_may_break_a_covariances_symmetry_but_nothing_larger(where):
+    (X, y), cov = random_data(n=300, p=1), ar1(300, 0.5)
+    b = rt.gls(X, y, cov).b
+    cov[where] += 1e-14
+    assert_matches(rt.gls(X, y, cov).b, b)
+    cov[where] += 1e-4
+    with pytest.raises(ValueError, match="not symmetric"):
+        rt.gls(X, y, cov)
+
+
+def test_a_dropped_case_may_lack_its_variance_too():
+    (X, y), cov = random_data(n=8, p=1), ar1(8, 0.5)
+    y[0] = cov[0] = cov[:, 0] = np.nan
+    for whole, part in [(cov, cov[1:, 1:]), (cov.diagonal(), cov.diagonal()[1:])]:
+        assert_matches(rt.gls(X, y, whole, missing="drop").b, rt.gls(X[1:], y[1:], part).b)
+
+
 def test_bad_covariances_are_named():
     X, y = random_data(n=6, p=1)
     root = np.random.default_rng(0).normal(size=(6, 5))
@@ -117,6 +136,12 @@ def test_bad_covariances_are_named():
     for cause, cov in bad:
         with pytest.raises(ValueError, match=cause):
             rt.gls(X, pd.Series(y), cov)
+    for bad_value, where in product([np.nan, np.inf, -np.inf], [(2, 2), (5, 5), (1, 4), (4, 1)]):
+        for mirrored in (where, where[::-1]):
+            cov = ar1(6, 0.5)
+            cov[where] = cov[mirrored] = bad_value
+            with pytest.raises(ValueError, match="missing"):
+                rt.gls(X, y, cov)
     with pytest.raises(ValueError, match="rho must"):
         rt.gls_ar1(X, y, 1)
     with pytest.raises(ValueError, match="cannot be estimated"):

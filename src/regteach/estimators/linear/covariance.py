@@ -1,15 +1,13 @@
 """Check a covariance that a user gave, pair it with the cases, and factor it."""
 
-import math
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.linalg import issymmetric, lapack
+from scipy.linalg import lapack
 
 from regteach.design import Array, Data, Design, make_design
+from regteach.design.arrays import blocks
 from regteach.design.columns import read_columns
-from regteach.design.finite import require_finite
 from regteach.estimators.linear.qr import EPS
 
 LABELLED = pd.Series, pd.DataFrame
@@ -25,11 +23,9 @@ def rows_kept(design: Design, X: Data, y: Data) -> NDArray[np.intp]:
 
 
 def read_covariance(cov: Data, design: Design, X: Data, y: Data) -> Array:
-    """The (n, n) covariance or the (n,) variances of the fitted cases."""
+    """The (n,) variances of the fitted cases, or their covariance, which `cholesky` checks."""
     columns, n, kept = read_columns(cov, "cov"), design.n + design.dropped, rows_kept(design, X, y)
     omega = np.asarray(columns.values, float)
-    if not math.isfinite(np.einsum("ij->", omega)):  # no BLAS: numpy's threads slow scipy's
-        require_finite(columns, "cov")
     if omega.shape not in ((n, n), (n, 1)):
         raise ValueError(f"cov must have shape ({n}, {n}) or ({n},); it has {np.shape(cov)}.")
     if isinstance(cov, LABELLED) and (isinstance(X, LABELLED) or isinstance(y, LABELLED)):
@@ -40,25 +36,43 @@ def read_covariance(cov: Data, design: Design, X: Data, y: Data) -> Array:
                 "Align them, or pass cov.to_numpy() to pair them by position."
             )
     if omega.shape[1] == 1:
-        omega = variances = omega[kept, 0]
-    else:
-        omega = omega[np.ix_(kept, kept)] if design.dropped else omega
-        variances = omega.diagonal()
-    if bad := np.count_nonzero(variances <= 0):
-        raise ValueError(f"cov is not positive definite: {bad} of its variances are not positive.")
-    return omega
+        _check_entries(omega[kept], omega[kept, 0])
+        return omega[kept, 0]
+    return omega[np.ix_(kept, kept)] if design.dropped else omega
 
 
 def cholesky(omega: Array) -> Array:
-    """L, with LL' = omega, in the lower triangle. Rounding is judged whatever the units."""
-    sd = np.sqrt(omega.diagonal())
-    if not issymmetric(omega) and (np.abs(omega - omega.T) > 1e-8 * np.outer(sd, sd)).any():
-        raise ValueError("cov is not symmetric, so it is not a covariance matrix.")
+    """L, with LL' = omega, in the lower triangle. Rounding is judged whatever the units.
+
+    NaN or infinity breaks the symmetry or the factor, so a sound omega needs no search for them.
+    """
     L, failed_at = lapack.dpotrf(omega.T, lower=True, clean=False)
-    lost = L.diagonal() <= sd * (16 * len(L) * EPS) ** 0.5  # a case's sd, given those before it
-    if failed_at or np.count_nonzero(lost):
+    variances = omega.diagonal()
+    if not failed_at:  # each case must keep some variance, given those before it
+        sound = L.diagonal() ** 2 > variances * (16 * len(L) * EPS)
+        failed_at = 0 if sound[first := sound.argmin()] else first + 1
+    if not failed_at and _is_symmetric(omega):
+        return L
+    _check_entries(omega, variances)
+    sd = np.sqrt(variances)
+    if (np.abs(omega - omega.T) > 1e-8 * np.outer(sd, sd)).any():
+        raise ValueError("cov is not symmetric, so it is not a covariance matrix.")
+    if failed_at:
         raise ValueError(
             f"cov is not positive definite: some combination of its first "
-            f"{failed_at or lost.argmax() + 1} cases has a variance of zero or less."
+            f"{failed_at} cases has a variance of zero or less."
         )
     return L
+
+
+def _is_symmetric(omega: Array) -> bool:
+    """Exactly so. It takes a strip at a time, which stays in the cache when transposed."""
+    strips = blocks(len(omega), 128)
+    return not any(np.count_nonzero(omega[s.start :, s] != omega[s, s.start :].T) for s in strips)
+
+
+def _check_entries(omega: Array, variances: Array) -> None:
+    if bad := omega.size - np.count_nonzero(np.isfinite(omega)):
+        raise ValueError(f"cov has missing (NaN) or infinite values: {bad}.")
+    if bad := np.count_nonzero(variances <= 0):
+        raise ValueError(f"cov is not positive definite: {bad} of its variances are not positive.")
