@@ -31,3 +31,4 @@ def test_nothing_and_nan_lie_in_no_range():
 def test_a_tie_up_to_rounding_goes_to_the_first():
     assert first_best(np.array([[0, 0.3], [0.1 + 0.2, 0]])) == 1
     assert first_best(np.array([0.3, 0.3001])) == 1
+    assert first_best(np.array([0.3, 0.2, 0.3])) == 0

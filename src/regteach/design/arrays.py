@@ -26,7 +26,11 @@ def all_between(low: float, v: Array, high: float) -> bool:
 
 def first_best(gain: Array) -> int:
     """The flat position of the largest gain. Of those that tie up to rounding, it is the first."""
-    return int((gain >= largest(gain) * (1 - 1e-12)).argmax())
+    best = int(gain.argmax())
+    close = gain.item(best) * (1 - 1e-12)
+    if best and largest(earlier := gain.ravel()[:best]) >= close:
+        return int((earlier >= close).argmax())
+    return best
 
 
 def row_blocks(n: int, p: int) -> list[slice]:

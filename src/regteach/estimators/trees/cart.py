@@ -21,14 +21,14 @@ def best_split(y: Array, apart: Any, inverse: Array) -> tuple[float, int, int]:
     Row j of y holds a node's n deviations from its mean, sorted by predictor j. If the first k add
     up to s, a cut there lowers the RSS by s^2 (1/k + 1/(n - k)). ``inverse[k]`` is 1/k, or -2 if
     k cases are too few for a leaf, so that such a cut gains nothing. If there are ties, `apart`
-    says which neighbours differ, so that a cut can part them.
+    says which neighbours differ, row after row, so that a cut can part them. y is overwritten.
     """
     n = y.shape[1]
-    gain = np.add.accumulate(y, 1)
+    gain = np.add.accumulate(y, 1, out=y)
     gain *= gain
     gain *= inverse[1 : n + 1] + inverse[n - 1 :: -1]
     if apart is not None:
-        gain[:, :-1] *= apart
+        gain.ravel()[:-1] *= apart
     j, i = divmod(first_best(gain), n)
     return gain.item(j, i), j, i + 1
 
@@ -44,22 +44,23 @@ def grow(X: Array, y: Array, leaves: int, min_leaf: int) -> tuple[list[Split], A
     means, sizes = [], []
     candidates: list[tuple[float, int, int, int, Order]] = []
 
-    def rises(order: Order) -> NDArray[np.bool_]:
-        x = Xt.ravel()[order + offsets]
-        return x[:, :-1] < x[:, 1:]
+    def rises(order: Order) -> np.ndarray:
+        x = Xt.ravel()[(order + offsets).ravel()]
+        return x[:-1] != x[1:]
 
     def add_leaf(order: Order) -> None:
-        here = y[order[0]]
+        here = (rows := y[order])[0]
         sizes.append(n := len(here))
         means.append(mean := float(np.add.reduce(here)) / n)
         may_split = n >= 2 * min_leaf and len(splits) + 1 < leaves
         if may_split and (here.item(0) != here.item(-1) or (here != here[0]).any()):
-            gain, j, k = best_split(y[order] - mean, rises(order) if ties else None, inverse)
+            rows -= mean
+            gain, j, k = best_split(rows, rises(order) if ties else None, inverse)
             if gain > 0:
                 heapq.heappush(candidates, (-gain, len(means) - 1, j, k, order))
 
     order = Xt.argsort(axis=1)  # the only sort: splitting keeps each row in order
-    ties = np.count_nonzero(~rises(order))
+    ties = np.count_nonzero(rises(order)) < Xt.size - 1
     add_leaf(order)
     while candidates and len(splits) + 1 < leaves:
         loss, node, j, k, order = heapq.heappop(candidates)
@@ -71,7 +72,7 @@ def grow(X: Array, y: Array, leaves: int, min_leaf: int) -> tuple[list[Split], A
             add_leaf(second[None])
             continue
         goes_left[first], goes_left[second] = True, False
-        left = goes_left[order.ravel()]
+        left = goes_left.take(order.ravel())
         add_leaf(order.compress(left).reshape(len(Xt), -1))
         add_leaf(order.compress(~left).reshape(len(Xt), -1))
     return splits, np.array(means) * unit, np.array(sizes)
