@@ -50,9 +50,9 @@ def _functions_of_y(design: Design, degree: int, basis: Callable[[Array], Data] 
     elif design.classes is not None:
         F = with_ones(y[:, None] == np.arange(1, len(design.classes)), intercept=True)
     else:  # the same span as the powers of y, and far better conditioned
-        low, high = smallest(y), largest(y)
+        low, high = smallest(y) / 2, largest(y) / 2
         powers = np.arange(count(degree, "degree", 1, 20) + 1)
-        F = eval_legendre(powers[:, None], (y - low) / ((high - low) / 2) - 1).T
+        F = eval_legendre(powers[:, None], (y - (low + high)) / (high - low)).T
     Q = factor(F, y).coordinates(F)[:, 1:]
     if not Q.size:
         raise ValueError("basis(y) is constant, so it cannot describe how x moves with y.")

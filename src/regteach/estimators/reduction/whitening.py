@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 from scipy.linalg import lapack
 
 from regteach.design import Array, Data, Design, Missing, make_design
+from regteach.design.arrays import largest, smallest
 from regteach.design.scaling import require_predictors
 from regteach.estimators.linear.qr import factor
 from regteach.estimators.threads import LARGE_MATRIX, one_thread
@@ -16,7 +17,7 @@ def read_regression(X: Data, y: Data, classify: bool, missing: Missing) -> Desig
     if not design.intercept:
         raise ValueError("A reduction centres the predictors, so remove '- 1' from the formula.")
     require_predictors(design)
-    if not np.count_nonzero(design.y != design.y[0]):
+    if smallest(design.y) == largest(design.y):
         kind = "one class only" if classify else "the same value in every case"
         raise ValueError(f"{design.response} has {kind}, so no direction can explain it.")
     return design
@@ -47,7 +48,7 @@ def whitener(design: Design, spare: int) -> tuple[Array, NDArray[np.bool_]]:
 def principal_axes(A: Array) -> tuple[Array, Array]:
     """The eigenvalues of A'A, largest first, and its eigenvectors, from the SVD of A."""
     with one_thread(A.size, LARGE_MATRIX):
-        _, roots, Vt, failed = lapack.dgesdd(A, full_matrices=False)
+        V, roots, _, failed = lapack.dgesdd(A.T, full_matrices=False)  # quicker tall than wide
     if failed:
         raise ValueError("The predictors are beyond a float's range. Rescale them.")
-    return roots * roots, Vt.T
+    return roots * roots, V
