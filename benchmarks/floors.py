@@ -79,8 +79,8 @@ def refined_householder(X, y):
         columns, _ = _factored(X, y)
         for rows in blocks(len(y), ROWS):
             e = y[rows]
-            A = slices(columns[rows], 64 * b, 20, 2, room[:, : len(e)])
-            products(A, [b, b]), products([piece.T for piece in A], [e, e])
+            A = slices(columns[rows], 64 * b, 20, room[:, : len(e)])
+            products(A, np.array([b, b])), products(A.mT, np.array([e, e]))
 
     return "checking, copying and factoring X, and multiplying its slices", passes
 

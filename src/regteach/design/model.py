@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from regteach.design.arrays import Array, row_blocks
+from regteach.design.arrays import Array, blocks
 
 Data: TypeAlias = Any  # an array, list, Series or DataFrame; as X, also a formula
 Classes: TypeAlias = pd.Index | NDArray[Any]  # the sorted labels of a classifier's response
@@ -148,9 +148,11 @@ def with_ones(values: NDArray[Any], intercept: bool, any_order: bool = False) ->
     by_row = not values.flags.f_contiguous
     stay = by_row and any_order and p > min(n, 24)
     X = np.empty((n, p + intercept), order="C" if stay else "F")
-    # Turning rows into columns touches each cache line many times, so the blocks are small.
-    for rows in row_blocks(n, 3 * p) if by_row and not stay else [slice(None)]:
-        X[rows, intercept:] = values[rows]
+    if by_row and not stay and n > 256:  # it returns to each cache line, so the blocks are small
+        for rows in blocks(n, max(256, 6000 // p)):
+            X[rows, intercept:] = values[rows]
+    else:
+        X[:, intercept:] = values
     if intercept:
         X[:, 0] = 1.0
     return X

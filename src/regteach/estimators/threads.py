@@ -1,8 +1,8 @@
 """The use of threads while a method works on blocks that fit in the cache."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from contextvars import copy_context
 from functools import cache
 from typing import Any
@@ -22,7 +22,7 @@ def one_thread(entries: int, most: float = math.inf) -> AbstractContextManager[A
     numpy and scipy each bring a BLAS whose threads spin after a call. When both have woken, each
     waits milliseconds for the other to leave a core. A job of over `most` entries can afford that.
     """
-    return _limited() if THREADED_FROM <= entries <= most else NOTHING
+    return _Limit() if THREADED_FROM <= entries <= most else NOTHING
 
 
 def each_block(fill: Callable[[slice], None], n: int, step: int, entries: int) -> None:
@@ -47,16 +47,16 @@ def each_block(fill: Callable[[slice], None], n: int, step: int, entries: int) -
         list(pool.map(lambda block: context.copy().run(fill, block), parts))  # raises their errors
 
 
-@contextmanager
-def _limited() -> Iterator[None]:
+class _Limit:
     """threadpoolctl's own ``limit`` also describes each library, which is slower than the rest."""
-    before = [(blas, n) for blas in _libraries() if (n := blas.get_num_threads()) != 1]
-    try:
-        for blas, _ in before:
+
+    def __enter__(self) -> None:
+        self.before = [(blas, n) for blas in _libraries() if (n := blas.get_num_threads()) != 1]
+        for blas, _ in self.before:
             blas.set_num_threads(1)
-        yield
-    finally:
-        for blas, threads in before:
+
+    def __exit__(self, *_: object) -> None:
+        for blas, threads in self.before:
             blas.set_num_threads(threads)
 
 

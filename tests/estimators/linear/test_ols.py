@@ -152,6 +152,27 @@ def test_an_exact_fit_has_no_f():
     assert np.isnan(rt.ols([0.1, 0.2, 0.7, 1.3], [0.3, 0.6, 2.1, 3.9]).f)
 
 
+@pytest.mark.parametrize(("x_unit", "y_unit"), [(1, 1e-170), (1, 1e160), (1e300, 1)])
+def test_units_that_would_spoil_the_answer_are_refused(x_unit, y_unit):
+    X, noise = np.random.default_rng(0).normal(size=(2, 20))
+    with pytest.raises(ValueError, match="Rescale it"):
+        rt.ols(X * x_unit, (X + 1e-9 * noise) * y_unit)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("n", [200, 300, 5000])
+def test_hundreds_of_columns_agree_with_the_svd(n, weighted):
+    rng = np.random.default_rng(n)
+    X, y, root = rng.normal(size=(n, 260)), rng.normal(size=n), rng.uniform(1, 2, n) ** weighted
+    X[:, 5] = X[:, 0] - X[:, 1]
+    fit = rt.ols(X, y, intercept=False, weights=root**2)
+    kept = np.delete(np.arange(260), 5)[:n]
+    assert np.array_equal(np.flatnonzero(~np.isnan(fit.b)), kept)
+    A = X[:, kept] * root[:, None]
+    assert_matches(fit.b[kept], np.linalg.lstsq(A, y * root)[0])
+    assert_matches(fit.qr.R.T @ fit.qr.R, A.T @ A)
+
+
 @pytest.mark.parametrize("unit", [1, 1e-170, 1e170])
 def test_many_columns_keep_their_standard_errors_in_units_too_extreme_to_square(unit):
     rng = np.random.default_rng(0)

@@ -5,9 +5,10 @@ A number is carried as a pair (high, low) whose exact sum it is.
 
 import math
 from functools import reduce
-from itertools import accumulate
+from typing import Any
 
 import numpy as np
+from scipy.linalg import blas
 
 from regteach.design import Array
 from regteach.design.arrays import across
@@ -29,41 +30,41 @@ def two_product(a: Array, b: Array) -> Pair:
     return product, ((a1 * b1 - product) + a1 * b2 + a2 * b1) + a2 * b2
 
 
-def slices(
-    a: Array, bound: float | Array, bits: int, count: int, out: Array | None = None
-) -> list[Array]:
-    """Cut a, where |a| <= bound, into `count` arrays that add up to it exactly.
+def slices(a: Array, power: Any, bits: int, out: Array) -> Array:
+    """Cut a, which is below a `power` of two in size, into pieces that add up to it exactly.
 
     All but the last hold whole multiples of a power of two, `bits` binary digits long. Products
     and sums of such short numbers fit in a float, so an ordinary matrix product of two slices
-    makes no rounding error at all. They are written into `out`, if that is given.
+    makes no rounding error at all. Piece i is ``out[i]``.
     """
-    *pieces, rest = np.empty((count, *a.shape)) if out is None else out
-    shift = power_of_two(bound) * (1.5 * 2.0 ** (52 - bits))
-    for piece in pieces:  # adding the shift pushes all but the next `bits` digits off the end
-        across(np.add, a, shift, out=piece)
+    for i in range(len(out) - 1):
+        piece, shift = out[i], power * (1.5 * 2.0 ** (52 - (i + 1) * bits))
+        across(np.add, a, shift, out=piece)  # it pushes all but the next digits off the end
         across(np.subtract, piece, shift, out=piece)
-        a = np.subtract(a, piece, out=rest)
-        shift = shift * 2.0**-bits
-    return [*pieces, rest]
+        a = np.subtract(a, piece, out=out[-1])
+    return out
 
 
-def products(A: list[Array], v: list[Array]) -> list[Array]:
-    """Terms that add up to a sliced matrix times a sliced vector.
+def vector_slices(v: Array, bits: int, count: int) -> Array:
+    """The `slices` of a vector, as the rows of a new array."""
+    power = 2.0 ** math.frexp(v.item(blas.idamax(v)))[1]
+    return slices(v, power, bits, np.empty((count, len(v))))
+
+
+def products(A: Array, v: Array) -> list[Array]:
+    """Terms that add up to a sliced matrix times a sliced vector, which is overwritten.
 
     The large terms are exact. The small ones share one ordinary product, which comes last.
     """
     exact, small = [], []
-    for i, tail in enumerate(accumulate(reversed(v))):  # the parts too small to need exactness
-        *large, last = np.array([*v[: len(v) - 1 - i], tail]) @ A[i].T  # one pass over the piece
-        exact += large
-        small.append(last)
+    for i in range(len(A)):
+        if i:  # against a smaller piece of A, one more piece of v is too small to need exactness
+            v[-2] += v[-1]
+            v = v[:-1]
+        terms = v @ A[i].T  # one pass over the piece
+        exact += [terms[j] for j in range(len(v) - 1)]
+        small.append(terms[-1])
     return [*exact, reduce(np.add, small)]
-
-
-def power_of_two(bound: float | Array) -> Array:
-    """The least power of two above `bound`. Scaling by it is exact."""
-    return np.ldexp(1.0, np.frexp(bound)[1])
 
 
 def exact_bits(terms: int) -> int:
@@ -77,7 +78,9 @@ def add_up(terms: list[Array]) -> Pair:
     for term in terms[2:-1]:
         high, error = two_sum(high, term)
         low += error
-    return two_sum(high, low + terms[-1])
+    low += terms[-1]
+    total = high + low
+    return total, low - (total - high)  # exact, or else as good as the rounded `low` itself
 
 
 def _halves(a: Array) -> Pair:

@@ -10,6 +10,7 @@ which holds all that least squares needs. Q itself is never formed.
 
 import math
 import operator
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,10 +18,11 @@ from numpy.typing import NDArray
 from scipy.linalg import blas, lapack
 
 from regteach.design import Array
-from regteach.design.arrays import all_between, row_blocks
+from regteach.design.arrays import all_between, even_blocks, row_blocks
 from regteach.estimators.threads import LARGE_MATRIX, one_thread
 
 EPS = float(np.finfo(float).eps)
+WIDE = 256  # columns; from here, large matrix products gain more than staying in the cache
 
 
 class QR(NamedTuple):
@@ -67,7 +69,7 @@ def factor(X: Array, y: Array, weights: Array | None = None, rough: bool = False
     """
     n, p = X.shape
     limit = 1 / (EPS * (32 * min(n, p) ** 0.5 + n**0.5))
-    kept = ~np.zeros(p, bool) if p <= n else _spanning_columns(X, weights)
+    kept = _every_column(p) if p <= n else _spanning_columns(X, weights)
     columns = X if p <= n else X[:, kept]
     T = rough_triangle(columns, y) if rough else triangle(columns, y, weights)
     with one_thread(T.size):
@@ -78,7 +80,7 @@ def factor(X: Array, y: Array, weights: Array | None = None, rough: bool = False
             condition = math.hypot(*map(operator.mul, se.tolist(), norms.tolist()))
             if condition * p**0.5 < limit or (j := _first_aliased(inverse, norms, limit)) is None:
                 return QR(R, inverse, T[:-1, -1], abs(T.item(-1)), norms, se, condition, kept)
-            kept[np.flatnonzero(kept)[j]] = False
+            kept = kept & (kept.cumsum() != j + 1)
             T = np.delete(T, j, axis=1)  # row j now sticks out of the triangle: absorb it again
             T = _absorb(np.delete(T, j, axis=0), T[[j]])
 
@@ -92,7 +94,7 @@ def triangle(X: Array, y: Array, weights: Array | None) -> Array:
     n, p = X.shape
     T = np.zeros((p + 1, p + 1), order="F")
     with one_thread(X.size):
-        for rows in row_blocks(n, p):
+        for rows in row_blocks(n, p) if p < WIDE else even_blocks(n, 3072):
             last = y[rows]
             block = np.empty((len(last), p + 1), order="F")
             block[:, :p], block[:, p] = X[rows], last
@@ -128,8 +130,16 @@ def rough_triangle(X: Array, y: Array) -> Array:
 
 def _absorb(T: Array, rows: Array) -> Array:
     """The triangle of T stacked on some more rows, by LAPACK's Householder reflections."""
-    panel = min(len(T), 4 if len(T) < 40 else 8 if len(T) < 128 else 16)
-    return lapack.dtpqrt(0, panel, T, rows, overwrite_a=True, overwrite_b=True)[0]
+    p = len(T)
+    panel = min(p, 4 if p < 40 else 8 if p < 128 else 16 if p < WIDE else 32)
+    if WIDE <= p <= len(rows) and not T.any():  # nothing to stack, and a plain QR is quicker
+        return np.tril(lapack.dgeqrt(panel, rows, overwrite_a=True)[0][:p].T).T
+    return lapack.dtpqrt(0, panel, T, rows, True, True)[0]  # overwriting both
+
+
+@lru_cache
+def _every_column(p: int) -> NDArray[np.bool_]:
+    return np.broadcast_to(True, p)  # read-only, so it can be shared
 
 
 def _spanning_columns(X: Array, weights: Array | None) -> NDArray[np.bool_]:
@@ -145,11 +155,11 @@ def _spanning_columns(X: Array, weights: Array | None) -> NDArray[np.bool_]:
 
 def _lengths(rows: Array) -> Array:
     """The length of each row. ``hypot`` needs no squares that might overflow, but it is slow."""
-    if len(rows) > 16:
+    if len(rows) > 32:
         squares = np.einsum("ij,ij->i", rows, rows)
         if all_between(1e-280, squares, 1e280):
             return np.sqrt(squares)
-    return np.hypot.reduce(rows, axis=1, initial=0)
+    return np.hypot.reduce(rows, 1)
 
 
 def _invert(R: Array) -> Array:

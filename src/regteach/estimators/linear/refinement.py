@@ -8,17 +8,16 @@ extended precision; the two triangular solves need only ordinary precision.
 import math
 
 import numpy as np
-from scipy.linalg import blas
 
 from regteach.design import Array, Design
-from regteach.design.arrays import blocks
+from regteach.design.arrays import blocks, largest
 from regteach.estimators.linear.doubled import (
     add_up,
     exact_bits,
-    power_of_two,
     products,
     slices,
     two_product,
+    vector_slices,
 )
 from regteach.estimators.linear.qr import EPS, QR
 
@@ -35,6 +34,8 @@ def refine(design: Design, qr: QR, b: Array) -> tuple[Array, float, Array | None
     Beyond that they keep more digits than rounding the data has left meaningful.
     """
     b_error, e_error = error_bounds(qr, b)
+    if e_error and not 1e-150 < e_error < 1e135:  # the RSS would pass for 0, or overflow
+        raise ValueError("y is in units too extreme to square. Rescale it.")
     smallest = min(map(abs, (b / qr.unit_se).tolist()), default=math.inf)
 
     def is_within(share: float) -> bool:
@@ -45,6 +46,8 @@ def refine(design: Design, qr: QR, b: Array) -> tuple[Array, float, Array | None
 
     X, y, weights = qr.reduce(design.X), design.y, design.weights
     bounds = 2 * (qr.column_norms if weights is None else np.abs(X).max(axis=0))
+    if largest(bounds) > 1e290:
+        raise ValueError("X is in units too close to the largest float. Rescale it.")
     gain = 2.0 ** exact_bits(ROWS)  # what each further piece makes good
     pieces = next((k for k in (2, 3) if is_within(WANTED * gain ** (k - 1) / design.n**0.5)), 4)
     for _ in range(MOST_STEPS):
@@ -83,21 +86,17 @@ def residuals_and_gradient(
     """e = y - Xb and g = X'We, where |X| <= bounds. Each piece adds about six digits to both."""
     n, p = X.shape
     bits = exact_bits(max(min(n, ROWS), p))
-    scale = power_of_two(bounds)
-    minus_b = [v / scale for v in slices(-b * scale, _magnitude(b * scale), bits, pieces)]
+    powers = np.ldexp(1.0, np.frexp(bounds)[1])  # of two, so that scaling by them is exact
+    minus_b = vector_slices(-b * powers, bits, pieces) / powers
     e, parts, room = np.empty(n), [], np.empty((pieces, p, min(n, ROWS))).mT  # for all blocks
     for rows in blocks(n, ROWS):
-        A = slices(X[rows], bounds, bits, pieces, room[:, : len(y[rows])])
-        high, low = add_up([y[rows], *products(A, minus_b)])
+        A = slices(X[rows], powers, bits, room[:, : len(y[rows])])
+        high, low = add_up([y[rows], *products(A, minus_b.copy())])
         e[rows] = high
         if weights is not None:
             high, error = two_product(weights[rows], high)
             low = error + weights[rows] * low
-        We = slices(high, _magnitude(high), bits, pieces)
+        We = vector_slices(high, bits, pieces)
         We[-1] += low
-        parts += products([piece.T for piece in A], We)
+        parts += products(A.mT, We)
     return e, np.array([math.fsum(column) for column in np.array(parts).T.tolist()])
-
-
-def _magnitude(v: Array) -> float:
-    return abs(v.item(blas.idamax(v)))
