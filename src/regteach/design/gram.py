@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regteach.design.arrays import Array, across, all_between, blocks, largest
+from regteach.design.arrays import Array, across, all_between, blocks, even_blocks, largest
 from regteach.design.model import Design
 from regteach.design.scaling import (
     Scaling,
@@ -82,8 +82,9 @@ def _of_columns(design: Design, y: Array) -> tuple[Array, Array]:
         products[0, 0], products[1:, 1:] = y @ y, X.T @ X
         products[0, 1:] = products[1:, 0] = y @ X
         return products, np.zeros(p)
-    step = min(max(n // 4, BLOCK // 4), BLOCK)  # memory that is reused is quicker than fresh
-    for rows in blocks(n, step):
+    # A narrow block can stay in the cache. A wide one at least reuses memory, which beats fresh.
+    step = 60_000 // p if p < 128 else min(max(n // 4, BLOCK // 4), BLOCK)
+    for rows in even_blocks(n, step):
         block = across(np.subtract, X[rows], design.means)
         block[:, 0] = y[rows]  # in place of the centred ones
         products += block.T @ block
