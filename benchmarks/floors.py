@@ -19,6 +19,7 @@ from regteach.estimators.fit import PANEL
 from regteach.estimators.linear.doubled import products, slices
 from regteach.estimators.linear.qr import sound_cholesky, triangle
 from regteach.estimators.linear.refinement import ROWS
+from regteach.estimators.shrinkage.components import settled_signs
 from regteach.estimators.sparse.descent import _settle
 from regteach.estimators.sparse.homotopy import follow_path
 from regteach.estimators.sparse.working_set import WorkingSet
@@ -98,10 +99,15 @@ def eigenvectors(X, y):
 
 
 def labelled_eigenvectors(X, y):
-    """The same, returned as a DataFrame, as `directions` promises."""
+    """The same in a DataFrame, each with its largest entry positive, as `directions` promises."""
     (_, decompose), labels = eigenvectors(X, y), pd.RangeIndex(min(X.shape))
-    name = "making a DataFrame of the cross-products' eigenvectors"
-    return name, lambda: pd.DataFrame(decompose()[1], labels, labels, copy=False).to_numpy()
+
+    def directions():
+        V = decompose()[1]
+        V *= settled_signs(V)
+        return pd.DataFrame(V, labels, labels, copy=False).to_numpy()
+
+    return "making a DataFrame of the cross-products' signed eigenvectors", directions
 
 
 def _gram(X, y):

@@ -62,9 +62,9 @@ class Race:
         ours, *peers = np.median(rounds, axis=0)
         theirs, name = min(zip(peers, self.peers, strict=True))
         floor = []
-        if theirs / self.share / ours < 1.5 * self.target:
+        if theirs / self.share / ours < (2 if ours < 1e-3 else 1.5) * self.target:
             sides = [self.ours, self.peers[name], *([self.floor[1]] if self.floor else [])]
-            ours, theirs, *floor = in_pairs(sides, quick=ours < 1e-3)
+            ours, theirs, *floor = in_pairs(sides, ours)
         return name, ours, theirs / self.share, floor
 
 
@@ -92,17 +92,17 @@ class Figure:
         return f"| {' | '.join(cells)} |"
 
 
-def in_pairs(sides: list[Callable[[], Any]], quick: bool) -> np.ndarray:
+def in_pairs(sides: list[Callable[[], Any]], about: float) -> np.ndarray:
     """The first side's median time, and the others' by their median ratio to it within a round.
 
-    The machine's load changes by the second, so a round is kept short. `quick` work wakes none of
-    BLAS's threads, and needs no pause to let them sleep.
+    The machine's load changes by the second, so a round is kept short. Work that takes `about` a
+    millisecond or less wakes none of BLAS's threads, and needs no pause to let them sleep.
     """
-    if quick:
+    if about < 1e-3:
         number = max(5, round(0.004 / min(timeit.repeat(sides[0], number=1))))
         rounds = [[timeit.timeit(f, number=number) / number for f in sides] for _ in range(101)]
     else:
-        rounds = [[seconds(side) for side in sides] for _ in range(11)]
+        rounds = [[seconds(side) for side in sides] for _ in range(31 if about < 0.01 else 11)]
     times = np.array(rounds)
     return np.median(times[:, 0]) * np.median(times / times[:, :1], axis=0)
 

@@ -17,6 +17,13 @@ from regteach.display import Result, Summary
 from regteach.estimators.shrinkage.spectrum import Spectrum, decompose
 
 
+def settled_signs(V: Array) -> Array:
+    """A singular vector is determined only up to its sign. Take that of its first largest entry."""
+    sizes = np.abs(V)
+    first_largest = (sizes >= sizes.max(axis=0) - 1e-10).argmax(axis=0)
+    return np.sign(V[first_largest, np.arange(V.shape[1])])
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Components(Result):
     """The result of `principal_components`. Each direction's largest entry is positive."""
@@ -31,15 +38,13 @@ class Components(Result):
 
     @cached_property
     def signs(self) -> Array:
-        """A singular vector is determined only up to its sign. These settle it."""
-        sizes = np.abs(V := self.spectrum.V.rows())
-        first_largest = (sizes >= sizes.max(axis=0) - 1e-10).argmax(axis=0)
-        return np.sign(V[first_largest, np.arange(V.shape[1])])
+        return settled_signs(self.spectrum.V.rows())
 
     @property
     def directions(self) -> pd.DataFrame:
         """V: a row for each predictor, a column of unit length for each component."""
-        V = self.spectrum.V.rows() * self.signs
+        V = self.spectrum.V.rows()
+        V *= settled_signs(V)
         return pd.DataFrame(V, self.design.predictor_names, self.names, copy=False)
 
     @property
