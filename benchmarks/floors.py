@@ -77,7 +77,8 @@ def refined_householder(X, y):
     b, room = np.ones(X.shape[1] + 1), np.empty((2, X.shape[1] + 1, min(len(y), ROWS))).mT
 
     def passes():
-        columns, _ = _factored(X, y)
+        columns, T = _factored(X, y)
+        lapack.dtrtri(T)
         for rows in blocks(len(y), ROWS):
             e = y[rows]
             A = slices(columns[rows], 64 * b, 20, room[:, : len(e)])
