@@ -148,7 +148,8 @@ def with_ones(values: NDArray[Any], intercept: bool, any_order: bool = False) ->
     by_row = not values.flags.f_contiguous
     stay = by_row and any_order and p > min(n, 24)
     X = np.empty((n, p + intercept), order="C" if stay else "F")
-    if by_row and not stay and n > 256:  # it returns to each cache line, so the blocks are small
+    if by_row and not stay and n > 256:
+        # Turning rows into columns touches each cache line many times, so the blocks are small.
         for rows in blocks(n, max(256, 6000 // p)):
             X[rows, intercept:] = values[rows]
     else:

@@ -49,7 +49,8 @@ def grow(X: Array, y: Array, leaves: int, min_leaf: int) -> tuple[list[Split], A
         return x[:-1] != x[1:]
 
     def add_leaf(order: Order) -> None:
-        here = (rows := y[order])[0]
+        rows = y[order]
+        here = rows[0]
         sizes.append(n := len(here))
         means.append(mean := float(np.add.reduce(here)) / n)
         may_split = n >= 2 * min_leaf and len(splits) + 1 < leaves
