@@ -108,13 +108,14 @@ def sound_cholesky(gram: Array) -> Array | None:
     """The triangle T with T'T = `gram`, or None if it might not be right to ten digits or so.
 
     Cross-products square the condition number, so the columns behind them must prove far from
-    dependent. `gram` is overwritten.
+    dependent. Only the lower triangle of `gram` is read, and it is overwritten.
     """
     lengths = np.sqrt(gram.diagonal())
     if not all_between(1e-140, lengths, 1e140):
         return None
     with one_thread(gram.size, LARGE_MATRIX):
-        T, failed = lapack.dpotrf(gram, overwrite_a=True)
+        L, failed = lapack.dpotrf(gram, lower=True, overwrite_a=True)  # quicker than the upper
+        T = L.T.copy("F")
         return T if not failed and lapack.dtrcon(T / lengths)[0] >= 1e-3 else None
 
 
@@ -123,7 +124,7 @@ def rough_triangle(X: Array, y: Array) -> Array:
     p = X.shape[1]
     gram = np.empty((p + 1, p + 1), order="F")
     with np.errstate(all="ignore"):
-        gram[:p, :p], gram[:p, p], gram[p, p] = (X.T @ X).T, y @ X, np.einsum("i,i", y, y)
+        gram[:p, :p], gram[p, :p], gram[p, p] = (X.T @ X).T, y @ X, np.einsum("i,i", y, y)
         T = sound_cholesky(gram)
     return triangle(X, y, None) if T is None else T
 
