@@ -23,6 +23,7 @@ from regteach.estimators.shrinkage.components import settled_signs
 from regteach.estimators.sparse.descent import _settle
 from regteach.estimators.sparse.homotopy import follow_path
 from regteach.estimators.sparse.working_set import WorkingSet
+from regteach.estimators.threads import one_thread
 from regteach.estimators.trees import result as tree
 
 
@@ -52,12 +53,17 @@ def classifying(X, B, labels):
 def householder(X, y):
     """What any fit by QR does. The normal equations are quicker, but keep half the digits."""
     X, y = np.asarray(X), np.asarray(y)
-    return "checking, copying and factoring X", lambda: lapack.dtrtri(_factored(X, y)[1])
+    return "checking, copying and factoring X", lambda: _inverted(_factored(X, y)[1])
 
 
 def _factored(X, y):
     np.vdot(flat := X.ravel("K"), flat)
     return (columns := with_ones(X, True)), triangle(columns, y, None)
+
+
+def _inverted(T):
+    with one_thread(T.size):
+        return lapack.dtrtri(T)
 
 
 def posterior(X, y):
@@ -78,7 +84,7 @@ def refined_householder(X, y):
 
     def passes():
         columns, T = _factored(X, y)
-        lapack.dtrtri(T)
+        _inverted(T)
         for rows in blocks(len(y), ROWS):
             e = y[rows]
             A = slices(columns[rows], 64 * b, 20, room[:, : len(e)])
