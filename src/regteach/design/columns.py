@@ -69,10 +69,10 @@ def read_vector(data: Data, argument: str) -> Columns:
 
 def read_classes(data: Data, argument: str) -> tuple[Columns, Classes]:
     """Labels of any type as their positions among the sorted classes, NaN where missing."""
-    if np.ndim(data) not in (1, 2) or np.shape(data)[1:] not in ((), (1,)):
-        raise ValueError(f"{argument} must be one column of labels; it has shape {np.shape(data)}.")
+    if not (shape := np.shape(data)) or shape[1:] not in ((), (1,)):
+        raise ValueError(f"{argument} must be one column of labels; it has shape {shape}.")
     few = type(data) is np.ndarray and len(data) < 10_000  # then numpy is quicker than pandas
-    if few and data.dtype.kind in "fiub" and (data == data).all():  # no NaN
+    if few and data.dtype.kind in "fiub" and not np.count_nonzero(data != data):  # no NaN
         classes = np.unique(data)
         return Columns(classes.searchsorted(data.reshape(-1, 1))), classes
     labels = pd.DataFrame(data).iloc[:, 0]

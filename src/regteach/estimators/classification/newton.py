@@ -80,7 +80,7 @@ def _settled(size: Array, eta: Array, share: float) -> bool:
     """Whether every move is under this share of 1 + |eta|. The longest alone usually says no."""
     if size.item(i := size.argmax()) > share * (1 + abs(eta.item(i))):
         return False
-    return bool((size <= share * (1 + np.abs(eta))).all())
+    return np.count_nonzero(size <= share * (1 + np.abs(eta))) == size.size
 
 
 def _start(Q: Array, Y: Array, penalty: Array) -> Array:

@@ -44,14 +44,16 @@ def require_intercept_and_predictors(design: Design) -> None:
 
 def indicators(design: Design) -> Array:
     """A row for each class, with 1 for its own cases and 0 for the rest."""
-    return (design.y == np.arange(design.y.max() + 1)[:, None]).astype(float)
+    return (design.y == np.arange(largest(design.y) + 1)[:, None]).astype(float)
 
 
 def softmax(scores: Array) -> Array:
     """exp(scores), scaled so that each column sums to 1. The first row of scores is zero."""
     if scores.size and largest(scores) > 80:  # exp could overflow
         P = np.exp(scores - scores.max(axis=0))
-    else:
+    elif scores.size < 1000:
+        P = np.exp(scores)
+    else:  # worth skipping the zeros
         P = np.empty_like(scores)
         P[0] = 1
         np.exp(scores[1:], out=P[1:])
