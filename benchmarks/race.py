@@ -53,7 +53,8 @@ class Race:
     def times(self) -> tuple[str, float, float, list[float]]:
         """The fastest peer, and the median of rounds that time us, it and the floor in turn.
 
-        A row near its target is timed again `in_pairs`.
+        A row that may be near its target is timed again `in_pairs`. The machine's load can favour
+        either side, so that is judged by our slowest round against the peers' quickest.
         """
         sides = [self.ours, *self.peers.values()]
         rounds = [[seconds(side) for side in sides]]
@@ -62,7 +63,8 @@ class Race:
         ours, *peers = np.median(rounds, axis=0)
         theirs, name = min(zip(peers, self.peers, strict=True))
         floor = []
-        if theirs / self.share / ours < (2 if ours < 1e-3 else 1.5) * self.target:
+        least = min(min(each[1:]) for each in rounds) / max(each[0] for each in rounds)
+        if least / self.share < (2 if ours < 1e-3 else 1.5) * self.target:
             sides = [self.ours, self.peers[name], *([self.floor[1]] if self.floor else [])]
             ours, theirs, *floor = in_pairs(sides, ours)
         return name, ours, theirs / self.share, floor
