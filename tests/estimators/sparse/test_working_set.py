@@ -40,6 +40,20 @@ def test_short_and_long_paths_match_scikit_learn(share):
         assert_matches(fit.predict(X), y.mean() + standardized(X, y)[0] @ coefs[:, -1])
 
 
+@pytest.mark.parametrize("share", [0.6, 0.15, 0.01])  # few columns, more than cases, and all
+def test_wide_data_match_scikit_learn(share):
+    rng = np.random.default_rng(3)
+    X = rng.normal(size=(100, 10_000))
+    y = X[:, :6].sum(axis=1) + rng.normal(size=100)
+    lam, (Z, yc) = share * lam_max(X, y), standardized(X, y)
+    assert len(WorkingSet(make_design(X, y), True, lam).chosen) == FIRST
+    alphas, _, coefs = lars_path(Z, yc, method="lasso", alpha_min=lam / 200)
+    path = rt.lasso_path(X, y, lam_min=lam)
+    assert_matches(path.knots, [*200 * alphas[:-1], lam])
+    assert_matches(path.coefs(path.knots, standardized=True), coefs.T)
+    assert_matches(rt.lasso(X, y, lam).theta, coefs[:, -1])
+
+
 @pytest.mark.parametrize("method", ["path", "descent"])
 def test_a_column_that_only_the_residuals_call_for_is_found(method):
     X, y = with_suppressor(0)

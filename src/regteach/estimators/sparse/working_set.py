@@ -5,8 +5,8 @@ A solution on some columns, with residuals r, is the solution on all if every ot
     |z_j'r| < lam / 2.
 
 Between the knots of a path both r and lam are linear, so it is enough to check at each knot. With
-hundreds of columns that is far less work than forming Z'Z. So start with the columns most
-correlated with y, and add those that fail the check until none does.
+hundreds of columns that is far less work than forming Z'Z, or than passing over Z at every step. So
+start with the columns most correlated with y, and add those that fail the check until none does.
 """
 
 from dataclasses import replace
@@ -35,7 +35,7 @@ class WorkingSet:
     def __init__(self, design: Design, standardize: bool, lam: float) -> None:
         self.design, self.standardize = design, standardize
         n, self.p = design.predictors.shape
-        if lam > 0 and MANY <= self.p < n / 2 and (measured := _measure_roughly(design)):
+        if lam > 0 and _is_worth_trying(n, self.p) and (measured := _measure_roughly(design)):
             (center, spread), (y, y_center) = measured, centered_response(design)
             self.scaling = learn_scaling(design, center, spread, y_center, standardize)
             self.slack = SLACK * spread / self.scaling.scale * n**0.5 * blas.dnrm2(y)
@@ -48,7 +48,9 @@ class WorkingSet:
         if self.chosen is None:
             return False
         residuals = self.response - thetas @ self.cases[:, columns].T
-        excess = (self._pulls(residuals) + self.slack - np.c_[lams] / 2).max(axis=0)
+        pulls = self._pulls(residuals)
+        pulls -= np.reshape(lams, (-1, 1)) / 2
+        excess = pulls.max(axis=0) + self.slack
         excess[self.chosen] = np.inf
         size = len(self.chosen)
         if not (failed := np.count_nonzero(~(excess < 0)) - size):
@@ -70,7 +72,9 @@ class WorkingSet:
 
     def _pulls(self, residuals: Array) -> Array:
         """|Z'r|. Centred residuals need no centring of X; the slack covers the digits lost."""
-        return np.abs(residuals @ self.design.predictors) / self.scaling.scale
+        pulls = residuals @ self.design.predictors
+        pulls /= self.scaling.scale
+        return np.abs(pulls, out=pulls)
 
     def _choose(self, priority: Array, size: int) -> None:
         self.chosen = some = np.sort(np.argpartition(-priority, size)[:size])
@@ -78,12 +82,22 @@ class WorkingSet:
         few = replace(self.design, X=self.design.X[:, np.r_[:ones, ones + some]])
         self.cases, self.response, exact = center_and_scale(few, self.standardize)
         self.scaling.center[some], self.scaling.scale[some] = exact.center, exact.scale
-        T = rough_triangle(self.cases, self.response)
-        self.Z, self.y = T[:, :-1], T[:, -1]
+        self.Z, self.y = self.cases, self.response
+        if self.design.n > 2 * size:
+            T = rough_triangle(self.cases, self.response)
+            self.Z, self.y = T[:, :-1], T[:, -1]
 
     def _choose_all(self) -> None:
         self.chosen = None
         self.Z, self.y, self.scaling = scale_and_compress(self.design, self.standardize)
+
+
+def _is_worth_trying(n: int, p: int) -> bool:
+    """Each growth means solving again, which pays only if a step on all of Z would be costly.
+
+    With under a hundred cases, `screening` finds the few columns that matter for less.
+    """
+    return p >= MANY and (n > 2 * p or (n >= 100 and n * p >= 10**6))
 
 
 @np.errstate(all="ignore")
