@@ -18,10 +18,11 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.linalg import cholesky, inv
-from scipy.linalg import blas, lapack
+from scipy.linalg import blas
 from scipy.special import gammaln
 
 from regteach.design import Array
+from regteach.estimators.linear.triangles import invert
 from regteach.estimators.threads import LARGE_MATRIX, one_thread
 
 LOG_2PI = float(np.log(2 * np.pi))
@@ -85,7 +86,7 @@ class Conjugate:
     def V_root(self) -> Array:
         """R^-1, whose product with its transpose is V."""
         with one_thread(self.U.size, LARGE_MATRIX):
-            return lapack.dtrtri(self.U[:-1, :-1])[0]
+            return invert(self.U[:-1, :-1])
 
     @property
     def a(self) -> float:

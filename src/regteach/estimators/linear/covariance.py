@@ -8,6 +8,8 @@ from scipy.linalg import lapack
 from regteach.design import Array, Data, Design, make_design
 from regteach.design.arrays import blocks
 from regteach.design.columns import read_columns
+from regteach.design.finite import require_finite
+from regteach.design.model import Columns
 from regteach.estimators.linear.qr import EPS
 
 LABELLED = pd.Series, pd.DataFrame
@@ -36,8 +38,8 @@ def read_covariance(cov: Data, design: Design, X: Data, y: Data) -> Array:
                 "Align them, or pass cov.to_numpy() to pair them by position."
             )
     if omega.shape[1] == 1:
-        _check_entries(omega[kept], omega[kept, 0])
-        return omega[kept, 0]
+        _check_entries(variances := omega[kept, 0], variances)
+        return variances
     return omega[np.ix_(kept, kept)] if design.dropped else omega
 
 
@@ -72,7 +74,6 @@ def _is_symmetric(omega: Array) -> bool:
 
 
 def _check_entries(omega: Array, variances: Array) -> None:
-    if bad := omega.size - np.count_nonzero(np.isfinite(omega)):
-        raise ValueError(f"cov has missing (NaN) or infinite values: {bad}.")
+    require_finite(Columns(omega.reshape(-1, 1)), "cov")
     if bad := np.count_nonzero(variances <= 0):
         raise ValueError(f"cov is not positive definite: {bad} of its variances are not positive.")

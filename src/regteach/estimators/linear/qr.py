@@ -19,7 +19,8 @@ from scipy.linalg import blas, lapack
 
 from regteach.design import Array
 from regteach.design.arrays import all_between, even_blocks, row_blocks
-from regteach.estimators.threads import LARGE_MATRIX, one_thread
+from regteach.estimators.linear.triangles import invert, sound_cholesky
+from regteach.estimators.threads import one_thread
 
 EPS = float(np.finfo(float).eps)
 WIDE = 256  # columns; from here, large matrix products gain more than staying in the cache
@@ -75,7 +76,7 @@ def factor(X: Array, y: Array, weights: Array | None = None, rough: bool = False
     with one_thread(T.size):
         while True:
             R = T[:-1, :-1].copy("F")
-            inverse = _invert(R)
+            inverse = invert(R)
             norms, se = _lengths(R.T), _lengths(inverse)  # Q keeps the lengths of X's columns
             condition = math.hypot(*map(operator.mul, se.tolist(), norms.tolist()))
             if condition * p**0.5 < limit or (j := _first_aliased(inverse, norms, limit)) is None:
@@ -102,21 +103,6 @@ def triangle(X: Array, y: Array, weights: Array | None) -> Array:
                 block *= np.sqrt(weights[rows, None])
             T = _absorb(T, block)
     return T
-
-
-def sound_cholesky(gram: Array) -> Array | None:
-    """The triangle T with T'T = `gram`, or None if it might not be right to ten digits or so.
-
-    Cross-products square the condition number, so the columns behind them must prove far from
-    dependent. Only the lower triangle of `gram` is read, and it is overwritten.
-    """
-    lengths = np.sqrt(gram.diagonal())
-    if not all_between(1e-140, lengths, 1e140):
-        return None
-    with one_thread(gram.size, LARGE_MATRIX):
-        L, failed = lapack.dpotrf(gram, lower=True, overwrite_a=True)  # quicker than the upper
-        T = L.T.copy("F")
-        return T if not failed and lapack.dtrcon(T / lengths)[0] >= 1e-3 else None
 
 
 def rough_triangle(X: Array, y: Array) -> Array:
@@ -161,15 +147,6 @@ def _lengths(rows: Array) -> Array:
         if all_between(1e-280, squares, 1e280):
             return np.sqrt(squares)
     return np.hypot.reduce(rows, 1)
-
-
-def _invert(R: Array) -> Array:
-    """The inverse of a triangle; infinite from its first zero on the diagonal."""
-    inverse, zero_at = lapack.dtrtri(R) if len(R) else (R, 0)
-    if zero_at:
-        j = zero_at - 1
-        inverse[:j, :j], inverse[:, j:] = _invert(R[:j, :j]), np.inf
-    return inverse
 
 
 def _first_aliased(R_inverse: Array, norms: Array, limit: float) -> int | None:

@@ -11,7 +11,7 @@ from scipy.linalg import lapack
 
 from regteach.design import Array, Design
 from regteach.design.gram import Gram
-from regteach.estimators.linear.qr import sound_cholesky
+from regteach.estimators.linear.triangles import sound_cholesky
 
 
 def solve(design: Design, gram: Gram, lam: float) -> Array | None:

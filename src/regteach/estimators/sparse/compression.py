@@ -7,7 +7,8 @@ So one column of T can stand in for y, and the others for Z.
 from regteach.design import Array, Design
 from regteach.design.gram import smaller_gram
 from regteach.design.scaling import Scaling, center_and_scale
-from regteach.estimators.linear.qr import sound_cholesky, triangle
+from regteach.estimators.linear.qr import triangle
+from regteach.estimators.linear.triangles import sound_cholesky
 
 
 def scale_and_compress(design: Design, standardize: bool = True) -> tuple[Array, Array, Scaling]:
