@@ -17,8 +17,9 @@ from regteach.design.model import with_ones
 from regteach.estimators.classification import climbing, likelihood, logistic, newton
 from regteach.estimators.fit import PANEL
 from regteach.estimators.linear.doubled import products, slices
-from regteach.estimators.linear.qr import sound_cholesky, triangle
+from regteach.estimators.linear.qr import triangle
 from regteach.estimators.linear.refinement import ROWS
+from regteach.estimators.linear.triangles import invert, sound_cholesky
 from regteach.estimators.shrinkage.components import settled_signs
 from regteach.estimators.sparse.descent import _settle
 from regteach.estimators.sparse.homotopy import follow_path
@@ -63,7 +64,7 @@ def _factored(X, y):
 
 def _inverted(T):
     with one_thread(T.size):
-        return lapack.dtrtri(T)
+        return invert(T)
 
 
 def posterior(X, y):
@@ -159,13 +160,16 @@ def _knots(Z, r, sizes):
     """A path with active sets of these sizes, and no guard against ties or rounding."""
     Q, R = np.zeros((len(Z), sizes.max()), order="F"), np.eye(sizes.max(), order="F")
     (one, g), b, a = np.ones((2, Z.shape[1])), np.ones(sizes.max()), r.dot(Z)
+    new_Q, new_R, w = np.empty_like(Q), np.empty_like(R), np.empty_like(b)
     for k in np.maximum(sizes[1:], 1).tolist():
         d = lapack.dtrtrs(R[:, :k], b[:k])[0]  # the direction
         (d / b[:k]).argmin()  # the first to leave
         z = Z[:, ((np.copysign(one, a) - g) / a).argmin()]  # the first to enter
         blas.daxpy(d, b, k, 1e-9).copy()  # the move, and its record
-        v = z - Q[:, :k].dot(z.dot(Q[:, :k]))  # Gram-Schmidt
-        along = blas.dscal(1 / blas.dnrm2(v), v).dot(Z)
+        v = z - Q[:, :k].dot(h := z.dot(Q[:, :k]))  # Gram-Schmidt
+        q = blas.dscal(1 / blas.dnrm2(v), v)
+        new_Q[:, k - 1], new_R[:k, k - 1], w[k - 1] = q, h, blas.ddot(h, b[:k])  # the new factors
+        along = q.dot(Z)
         blas.daxpy(along, a), blas.daxpy(along, g)  # the new correlations
 
 

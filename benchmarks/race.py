@@ -64,7 +64,7 @@ class Race:
         theirs, name = min(zip(peers, self.peers, strict=True))
         floor = []
         least = min(min(each[1:]) for each in rounds) / max(each[0] for each in rounds)
-        if least / self.share < (2 if ours < 1e-3 else 1.5) * self.target:
+        if least / self.share < 2.5 * self.target:
             sides = [self.ours, self.peers[name], *([self.floor[1]] if self.floor else [])]
             ours, theirs, *floor = in_pairs(sides, ours)
         return name, ours, theirs / self.share, floor

@@ -26,3 +26,6 @@ def rows(rng):
     yield sparse.forward(X + 3, y)
     X[:, -1] = X[:, -2]
     yield shrinkage.leave_one_out(X + 3, y, "3,000 x 100 with a repeated column")
+    X, y = correlated(rng, 400, 3000)
+    yield from sparse.paths(X + 3, y, "400 x 3,000")
+    yield from sparse.single_fits(X + 3, y, "400 x 3,000")
