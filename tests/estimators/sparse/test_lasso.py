@@ -7,6 +7,7 @@ from regteach.errors import ConvergenceWarning
 from regteach.estimators.sparse import compression, homotopy
 from regteach.estimators.sparse.certificate import certify
 from regteach.estimators.sparse.descent import coordinate_descent
+from regteach.estimators.sparse.screening import Candidates
 from tests.estimators.sparse.problems import (
     AWKWARD,
     assert_matches_sparse,
@@ -64,6 +65,23 @@ def test_awkward_designs_are_solved_along_the_whole_path(kind):
         lam = path.lam_max / 4
         exact, descended = rt.lasso(X, y, lam), rt.lasso(X, y, lam, method="descent")
         assert descended.objective == pytest.approx(exact.objective, rel=1e-9)
+
+
+def test_updated_correlations_keep_their_digits_as_columns_come_and_go(monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(60, 200)) + 300 * rng.normal(size=(60, 1))
+    errors, sizes, real = [], [], Candidates.first_to_enter
+
+    def watched(self, active, mu, limit):
+        found = real(self, active, mu, limit)
+        kept, fresh = self.latest[0] + mu * self.latest[1], (active.e + mu * active.u) @ self.Z
+        errors.append(np.abs(kept - fresh).max() / mu), sizes.append(active.k)
+        return found
+
+    monkeypatch.setattr(Candidates, "first_to_enter", watched)
+    rt.lasso_path(X, X[:, :3].sum(axis=1) + rng.normal(size=60))
+    assert np.count_nonzero(np.diff(sizes) < 0) >= 10
+    assert max(errors) < 1e-10
 
 
 def test_screening_changes_nothing():

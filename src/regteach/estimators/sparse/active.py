@@ -17,7 +17,7 @@ ROUNDING = 1e-11  # a coefficient that one move cuts to this share of itself has
 class ActiveSet:
     """The first k entries of each array are in use.
 
-    `added` is None, or the q, c and w with which the last change made e + c q and u + w q.
+    `shift` is None, or the q, c and w with which the last change made e + c q and u + w q.
     """
 
     def __init__(self, Z: Array, y: Array) -> None:
@@ -27,7 +27,7 @@ class ActiveSet:
         self.w, self.table = np.zeros(most), np.zeros((3, most))
         self.members, self.signs, self.sizes = self.table
         self.e, self.u = y.astype(float), np.zeros(n)
-        self.added: tuple[Array, float, float] | None = None
+        self.shift: tuple[Array, float, float] | None = None
 
     def snapshot(self) -> Array:
         """The members, signs and sizes, as the three rows of a new array."""
@@ -58,7 +58,7 @@ class ActiveSet:
     def add(self, j: int, sign: float, whole: float) -> bool:
         """A step of Gram-Schmidt for column j, of length `whole`. It is refused if A spans it."""
         k, z = self.k, self.Z[:, j] if sign > 0 else -self.Z[:, j]
-        Q, self.added = self.Q[:, :k], None
+        Q, self.shift = self.Q[:, :k], None
         h = z.dot(Q)
         v = z - Q.dot(h)
         length = blas.dnrm2(v)
@@ -72,9 +72,7 @@ class ActiveSet:
         self.Q[:, k] = q = blas.dscal(1 / length, v)
         self.R[:k, k], self.R[k, k] = h, length
         self.w[k] = w = push / length
-        blas.daxpy(q, self.e, len(q), c := -blas.ddot(q, self.e))  # in place, e -= q q'e
-        blas.daxpy(q, self.u, len(q), w)
-        self.added = q, c, w
+        self._shift(q, -blas.ddot(q, self.e), w)
         self.members[k], self.signs[k], self.sizes[k], self.k = j, sign, 0.0, k + 1
         return True
 
@@ -84,9 +82,13 @@ class ActiveSet:
         self.table[:, i:k] = self.table[:, i + 1 : k + 1]
         Q, R = self.Q[:, : k + 1], self.R[: k + 1, : k + 1]
         qr_delete(Q, R, i, which="col", overwrite_qr=True, check_finite=False)  # in place
-        self.k, self.added = k, None
+        self.k, q = k, self.Q[:, k]  # the rotations leave here the direction that A has lost
+        self._shift(q, blas.ddot(q, self.y), -blas.ddot(q, self.u))
         if k:
             self.w[:k] = lapack.dtrtrs(self.R[:, :k], np.ones(k), trans=1)[0]
-        Q = self.Q[:, :k]
-        self.e, self.u = self.y - Q.dot(self.y.dot(Q)), Q.dot(self.w[:k])
         return j
+
+    def _shift(self, q: Array, c: float, w: float) -> None:
+        blas.daxpy(q, self.e, len(q), c)  # in place, e += c q
+        blas.daxpy(q, self.u, len(q), w)
+        self.shift = q, c, w

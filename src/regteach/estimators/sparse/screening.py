@@ -45,6 +45,7 @@ class Candidates:
         self.watched, self.Z_watched = np.arange(0), Z[:, :0]
         self.centre, self.radius = y, -1.0
         self.latest: tuple[Array, Array] | None = None  # Z'e and Z'u, if found at the last knot
+        self.stale_below = 0.0  # the mu at which to compute them again
         self.most = 300 + 4 * len(y)  # on the short list, which is used if there are many more
 
     def exclude(self, j: int, added: bool) -> None:
@@ -69,19 +70,22 @@ class Candidates:
             if blas.dnrm2(e + stop * (u - self.centre)) < stop * self.radius:
                 self.latest = None
                 return time, some.item(i), sign
-        a, g = self.latest = self._pulls(active)
+        afresh = self.latest is None or mu < self.stale_below
+        a, g = self.latest = self._pulls(active, None if afresh else self.latest)
         time, j, sign = first_entry(a, g, mu, self.bound, self.noise)
+        if afresh:  # updates keep the rounding errors made here, while Z'e shrinks with mu
+            self.stale_below = time / 100
         if len(a) > 4 * self.most and (stop := max(time, limit)) > 0:
             self._watch_around(e / stop + u, a / stop + g)
         return time, j, sign
 
-    def _pulls(self, active: ActiveSet) -> tuple[Array, Array]:
-        """Z'e and Z'u. When a column joins, both move along its q, so one product will do."""
+    def _pulls(self, active: ActiveSet, last: tuple[Array, Array] | None) -> tuple[Array, Array]:
+        """Z'e and Z'u. When a column joins or leaves, both move along its q."""
         if not active.k:
             return active.e.dot(self.Z), np.zeros(len(self.bound))
-        if self.latest is None or active.added is None:
+        if last is None or active.shift is None:
             return active.e.dot(self.Z), active.u.dot(self.Z)
-        (a, g), (q, c, w) = self.latest, active.added
+        (a, g), (q, c, w) = last, active.shift
         along = q.dot(self.Z)
         return blas.daxpy(along, a, len(a), c), blas.daxpy(along, g, len(g), w)
 
