@@ -38,6 +38,7 @@ class Race:
                 raise AssertionError(f"{self.work}: the answer differs from that of {name}")
 
     def run(self) -> "Figure":
+        keep_freed_memory()
         self.check()
         name, ours, theirs, floor = self.times()
         tracemalloc.start()
@@ -92,6 +93,15 @@ class Figure:
         cells += ["met" if ratio >= self.target else f"**miss**{self.floor}"]
         cells += ["" if self.peak is None else f"{self.peak / 1e6:.1f}"]
         return f"| {' | '.join(cells)} |"
+
+
+def keep_freed_memory() -> None:
+    """Once glibc has freed a block this large, it keeps smaller ones for the next call.
+
+    Until then the heap's layout decides whether a call pays to map its memory again. That can add
+    half to a time, and falls mostly on the peers, which allocate more.
+    """
+    np.empty(4_000_000)
 
 
 def in_pairs(sides: list[Callable[[], Any]], about: float) -> np.ndarray:
